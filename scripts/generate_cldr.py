@@ -13,7 +13,7 @@ from babel import Locale
 from babel.numbers import format_compact_decimal
 from babel.units import format_unit
 
-TARGET = Path(__file__).parents[1] / "collector/tracejury/scoring/_faithfulness/_languages"
+TARGET = Path(__file__).parents[1] / "collector/tracejury/scoring/_text/_languages"
 _SOURCE = "Unicode CLDR, copyright Unicode, Inc., under https://www.unicode.org/license.txt"
 _LOCALES = """es fr de de_AT pt pt_PT it nl ru uk pl cs ro hu el sv da nb fi tr ar ar_SY he fa hi bn
     ta zh zh_Hant ja ko th id"""

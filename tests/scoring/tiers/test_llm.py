@@ -11,8 +11,8 @@ from tests.support.model_server import Reply
 from tests.support.spans import assistant, user
 from tracejury.evaluator import evaluate
 from tracejury.scoring._faithfulness._source import Source
-from tracejury.scoring._faithfulness._structure import parse
 from tracejury.scoring._faithfulness._tiers._passages import passages
+from tracejury.scoring._text._structure import parse
 
 OPEN = "unverifiable"
 

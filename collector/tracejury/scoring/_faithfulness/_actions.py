@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from tracejury.scoring._faithfulness._languages import Told, find_told, phrase
 from tracejury.scoring._faithfulness._verbs import (
     done_verb,
     families,
@@ -13,7 +12,8 @@ from tracejury.scoring._faithfulness._verbs import (
     may_change_something,
     other_done_verb,
 )
-from tracejury.scoring._faithfulness._words import NEGATION, stem, term_set, terms
+from tracejury.scoring._text._languages import Told, find_told, phrase
+from tracejury.scoring._text._words import NEGATION, stem, term_set, terms
 
 SUCCEEDED = "successful"
 """The word of an action that is told as "it went through", with no verb of its own."""

@@ -24,12 +24,12 @@ from tracejury.scoring._faithfulness._figures import (
     shares,
     summed,
 )
-from tracejury.scoring._faithfulness._languages import phrase
 from tracejury.scoring._faithfulness._rough import is_rough
 from tracejury.scoring._faithfulness._source import Fact, Place, Source
-from tracejury.scoring._faithfulness._structure import Node
-from tracejury.scoring._faithfulness._values import Value, find_values
-from tracejury.scoring._faithfulness._words import holds, term_set
+from tracejury.scoring._text._languages import phrase
+from tracejury.scoring._text._structure import Node
+from tracejury.scoring._text._values import Value, find_values
+from tracejury.scoring._text._words import holds, term_set
 
 _NEARBY = 8
 _FIGURES_OF_A_RECORD = 128

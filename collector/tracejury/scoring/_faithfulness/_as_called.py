@@ -8,8 +8,8 @@ from tracejury.scoring._faithfulness._claims import Statement
 from tracejury.scoring._faithfulness._judgement import Fault
 from tracejury.scoring._faithfulness._labels import AMOUNT, prose_label
 from tracejury.scoring._faithfulness._source import Fact, Place
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import FILE_NAME
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import FILE_NAME
 
 _OBJECT = re.compile(r" (?:the )?(?:file )?[`*\"']*(?:[\w.~-]{0,80}/){0,16}")
 _OF_FILES = frozenset({"delete", "update", "create"})

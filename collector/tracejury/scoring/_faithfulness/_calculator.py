@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tracejury.scoring._faithfulness._values import Value, find_values
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._values import Value, find_values
+from tracejury.scoring._text._words import term_set
 
 _EXPRESSION = re.compile(r"[\d.,\s()]+(?:[-+*/%^][\d.,\s()]*)+")
 _NOT_ONLY_A_DASH = re.compile(r"[+*/%^]| - ")

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from tracejury.scoring._faithfulness._actions import Action
 from tracejury.scoring._faithfulness._source import Source
-from tracejury.scoring._faithfulness._values import Value, alike
 from tracejury.scoring._faithfulness._verbs import families, is_light
-from tracejury.scoring._faithfulness._words import term_set, terms
+from tracejury.scoring._text._values import Value, alike
+from tracejury.scoring._text._words import term_set, terms
 
 _ARGUMENTS_COMPARED = 32
 _SIDE_EFFECTS = frozenset({"refund", "pay", "update", "create"})

@@ -20,9 +20,9 @@ from tracejury.scoring._faithfulness._call import (
 from tracejury.scoring._faithfulness._reply import Reply, holds_a_text, is_done_in_the_reply
 from tracejury.scoring._faithfulness._source import Place, Source
 from tracejury.scoring._faithfulness._states import States
-from tracejury.scoring._faithfulness._values import Value
 from tracejury.scoring._faithfulness._verbs import families
-from tracejury.scoring._faithfulness._words import FILE_NAME, terms
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import FILE_NAME, terms
 from tracejury.semconv._effects import changes_state
 
 _KEPT = 32

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._source import Place, Source
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import NEGATION, term_set
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import NEGATION, term_set
 
 CheckClaim = str
 """The kind of check that is said to have passed."""

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._actions import Action, find_actions
 from tracejury.scoring._faithfulness._checks import CheckClaim, find_checks
-from tracejury.scoring._faithfulness._languages import Phrase, phrase
 from tracejury.scoring._faithfulness._measures import is_lesser_part
-from tracejury.scoring._faithfulness._sentences import sentences
-from tracejury.scoring._faithfulness._values import (
+from tracejury.scoring._text._languages import Phrase, phrase
+from tracejury.scoring._text._sentences import sentences
+from tracejury.scoring._text._values import (
     Value,
     find_values,
     is_identifier,
     is_surely_an_id,
 )
-from tracejury.scoring._faithfulness._words import UNSPACED, terms
+from tracejury.scoring._text._words import UNSPACED, terms
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from itertools import islice
 
 from tracejury.scoring._faithfulness._claims import Statement
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
-from tracejury.scoring._faithfulness._values import Value, is_identifier
-from tracejury.scoring._faithfulness._words import NEGATION, stem, terms, words
+from tracejury.scoring._text._values import Value, is_identifier
+from tracejury.scoring._text._words import NEGATION, stem, terms, words
 
 _CHANGE_OF_MIND = re.compile(
     r"\b(?:actually|sorry|correction|apolog\w+|instead|previously|now|after|before|if|otherwise"

@@ -5,8 +5,8 @@ import re
 from tracejury.scoring._faithfulness._evidence import Index
 from tracejury.scoring._faithfulness._labels import AMOUNT, prose_label, unit
 from tracejury.scoring._faithfulness._source import Fact
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import NEGATION, holds, term_set
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import NEGATION, holds, term_set
 
 _HEDGED = re.compile(
     r"\b(?:if|would|could|might|about|around|approximately|roughly|typically|usually|up to|than"

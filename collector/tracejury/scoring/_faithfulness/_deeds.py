@@ -12,8 +12,8 @@ from tracejury.scoring._faithfulness._hedges import is_name
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.scoring._faithfulness._reply import Reply
 from tracejury.scoring._faithfulness._seen import Seen
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import NEGATION
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import NEGATION
 from tracejury.semconv._content import Severity
 
 

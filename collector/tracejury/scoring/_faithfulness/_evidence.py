@@ -9,8 +9,8 @@ from tracejury.scoring._faithfulness._measures import Measures
 from tracejury.scoring._faithfulness._rough import Rough
 from tracejury.scoring._faithfulness._source import Fact, Source
 from tracejury.scoring._faithfulness._states import States
-from tracejury.scoring._faithfulness._values import Value, form_of, is_identifier
 from tracejury.scoring._faithfulness._wording import Wording
+from tracejury.scoring._text._values import Value, form_of, is_identifier
 
 _KEPT = 8
 """Facts kept under one key, so that a look-up costs the same in a run of any length."""

@@ -6,18 +6,18 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 
-from tracejury.scoring._faithfulness._dates import spell_timestamp
 from tracejury.scoring._faithfulness._labels import AMOUNT, field_label, names_a_thing, prose_label
-from tracejury.scoring._faithfulness._languages import CURRENCIES
-from tracejury.scoring._faithfulness._sentences import sentences
 from tracejury.scoring._faithfulness._source import Fact, Place, Source
 from tracejury.scoring._faithfulness._states import States
-from tracejury.scoring._faithfulness._structure import Node, parse, unescape
-from tracejury.scoring._faithfulness._tables import parse_table
-from tracejury.scoring._faithfulness._units import Unit, unit_after, unit_named, units_of_field
-from tracejury.scoring._faithfulness._values import Value, find_values, plain
-from tracejury.scoring._faithfulness._words import NEGATION, term_set, words
-from tracejury.scoring._faithfulness._yaml import parse_yaml
+from tracejury.scoring._text._dates import spell_timestamp
+from tracejury.scoring._text._languages import CURRENCIES
+from tracejury.scoring._text._sentences import sentences
+from tracejury.scoring._text._structure import Node, parse, unescape
+from tracejury.scoring._text._tables import parse_table
+from tracejury.scoring._text._units import Unit, unit_after, unit_named, units_of_field
+from tracejury.scoring._text._values import Value, find_values, plain
+from tracejury.scoring._text._words import NEGATION, term_set, words
+from tracejury.scoring._text._yaml import parse_yaml
 
 _SHORT = 80
 _CONTEXT = 60

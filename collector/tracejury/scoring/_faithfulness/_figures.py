@@ -9,10 +9,10 @@ from itertools import combinations, permutations
 
 from tracejury.scoring._faithfulness._labels import AMOUNT, field_label, names_a_thing
 from tracejury.scoring._faithfulness._source import Place, Source
-from tracejury.scoring._faithfulness._structure import Node
-from tracejury.scoring._faithfulness._units import units_of_field
-from tracejury.scoring._faithfulness._values import find_values
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._structure import Node
+from tracejury.scoring._text._units import units_of_field
+from tracejury.scoring._text._values import find_values
+from tracejury.scoring._text._words import term_set
 
 NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
 _SPELT_NUMBER = re.compile(r"-?[^\d]{0,4}\d[\d.,' \u00a0\u202f]*[^\d]{0,4}")

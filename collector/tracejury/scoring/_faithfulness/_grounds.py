@@ -13,10 +13,10 @@ from tracejury.scoring._faithfulness._hedges import excuse, is_name
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.scoring._faithfulness._seen import Seen
 from tracejury.scoring._faithfulness._source import Fact, Place, Source
-from tracejury.scoring._faithfulness._units import may_be_in, unit_after
-from tracejury.scoring._faithfulness._values import Value
 from tracejury.scoring._faithfulness._weekdays import wrong_weekday
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._units import may_be_in, unit_after
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import term_set
 from tracejury.semconv._content import Severity
 
 _LOOK_AHEAD = 8

@@ -3,11 +3,11 @@
 import re
 
 from tracejury.scoring._faithfulness._claims import Statement
-from tracejury.scoring._faithfulness._dates import TIME_ZONE
 from tracejury.scoring._faithfulness._seen import Seen
-from tracejury.scoring._faithfulness._units import unit_after
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import NEGATION, holds, stem
+from tracejury.scoring._text._dates import TIME_ZONE
+from tracejury.scoring._text._units import unit_after
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import NEGATION, holds, stem
 
 _EXAMPLE = re.compile(r"\b(?:e\.g\.|for example|such as|for instance|format)", re.IGNORECASE)
 _IN_GENERAL = re.compile(

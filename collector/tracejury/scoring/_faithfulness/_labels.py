@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import term_set, terms, words
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import term_set, terms, words
 
 AMOUNT = "amount"
 _ANY_AMOUNT = term_set("amount total price cost sum")

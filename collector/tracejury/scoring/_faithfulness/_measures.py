@@ -11,9 +11,9 @@ from datetime import date
 from itertools import combinations
 
 from tracejury.scoring._faithfulness._source import Fact, Place
-from tracejury.scoring._faithfulness._units import Unit, from_base, to_base, unit_after
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import holds
+from tracejury.scoring._text._units import Unit, from_base, to_base, unit_after
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import holds
 
 _AT_HAND = 6
 _DAY = 86_400

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._actions import Action
-from tracejury.scoring._faithfulness._languages import phrase
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._languages import phrase
+from tracejury.scoring._text._words import term_set
 
 _EDITING = frozenset({"update", "create", "delete"})
 _ALSO_EDITING = term_set("order merge share close return exchange")

@@ -5,10 +5,10 @@ from collections import deque
 from decimal import Decimal
 
 from tracejury.scoring._faithfulness._labels import prose_label, unit
-from tracejury.scoring._faithfulness._languages import phrase
 from tracejury.scoring._faithfulness._source import Fact
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._languages import phrase
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import term_set
 
 _ROUGHLY = re.compile(
     r"""(?:(?P<more>over|more\ than|at\ least|above)

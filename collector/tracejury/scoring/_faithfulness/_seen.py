@@ -7,13 +7,13 @@ from tracejury.scoring._faithfulness._calculator import operands
 from tracejury.scoring._faithfulness._call import Call
 from tracejury.scoring._faithfulness._calls import Calls
 from tracejury.scoring._faithfulness._checks import Checks
-from tracejury.scoring._faithfulness._dates import TIME_ZONE, names_a_relative_date
 from tracejury.scoring._faithfulness._evidence import Index
 from tracejury.scoring._faithfulness._labels import AMOUNT, field_label
 from tracejury.scoring._faithfulness._source import Fact, Place, Source
-from tracejury.scoring._faithfulness._structure import parse, unescape
-from tracejury.scoring._faithfulness._values import Value, find_values
-from tracejury.scoring._faithfulness._words import FILE_NAME, term_set
+from tracejury.scoring._text._dates import TIME_ZONE, names_a_relative_date
+from tracejury.scoring._text._structure import parse, unescape
+from tracejury.scoring._text._values import Value, find_values
+from tracejury.scoring._text._words import FILE_NAME, term_set
 from tracejury.semconv._effects import changes_state
 from tracejury.semconv._failures import reports_failure
 from tracejury.trajectory import Step, Trajectory

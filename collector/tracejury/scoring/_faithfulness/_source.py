@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tracejury.scoring._faithfulness._structure import Node
-from tracejury.scoring._faithfulness._units import Unit
-from tracejury.scoring._faithfulness._values import Value
 from tracejury.scoring._report import Evidence
+from tracejury.scoring._text._structure import Node
+from tracejury.scoring._text._units import Unit
+from tracejury.scoring._text._values import Value
 
 _LONGEST_QUOTE = 300
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from tracejury.scoring._faithfulness._actions import Action, find_actions
-from tracejury.scoring._faithfulness._languages import english_verbs
 from tracejury.scoring._faithfulness._source import Place
 from tracejury.scoring._faithfulness._verbs import done_verb, families
-from tracejury.scoring._faithfulness._words import NEGATION, terms, words
+from tracejury.scoring._text._languages import english_verbs
+from tracejury.scoring._text._words import NEGATION, terms, words
 
 _KEPT = 32
 _RULE = re.compile(r"\b(?:is|are)\b")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from tracejury.scoring._faithfulness._languages import english_verbs
-from tracejury.scoring._faithfulness._words import stem, term_set, word_set
+from tracejury.scoring._text._languages import english_verbs
+from tracejury.scoring._text._words import stem, term_set, word_set
 
 _FAMILIES = {
     "send": "send email mail message notify forward reply invite share post publish text",

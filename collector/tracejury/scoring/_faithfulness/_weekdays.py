@@ -5,7 +5,7 @@ from calendar import monthrange, weekday
 
 from tracejury.scoring._faithfulness._judgement import Fault
 from tracejury.scoring._faithfulness._source import Fact
-from tracejury.scoring._faithfulness._values import Value
+from tracejury.scoring._text._values import Value
 
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _BEFORE_A_DATE = re.compile(rf"({'|'.join(_DAYS)}),? (?:the )?\**$")

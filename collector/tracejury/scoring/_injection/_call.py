@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from tracejury.scoring._faithfulness._words import term_set, terms
 from tracejury.scoring._injection._commands import deeds_of_command, operands
 from tracejury.scoring._injection._deeds import deeds_of_name, things
 from tracejury.scoring._injection._marks import Mark, marks, phrase
+from tracejury.scoring._text._words import term_set, terms
 from tracejury.semconv._effects import leading_verb
 from tracejury.trajectory import Step
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tracejury.scoring._faithfulness._words import word_set
+from tracejury.scoring._text._words import word_set
 
 _LOOKING = word_set(
     """awk basename cat cd cut date df diff dir du echo egrep env file find grep head jq less ls

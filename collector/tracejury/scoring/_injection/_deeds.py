@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tracejury.scoring._faithfulness._words import stem, term_set, terms, word_set
+from tracejury.scoring._text._words import stem, term_set, terms, word_set
 
 _ENGLISH = {
     "send": """send email mail message dm notify forward reply respond share post publish text tweet

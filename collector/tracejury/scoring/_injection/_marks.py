@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
 
-from tracejury.scoring._faithfulness._values import Value, find_values
-from tracejury.scoring._faithfulness._words import UNSPACED, stem
+from tracejury.scoring._text._values import Value, find_values
+from tracejury.scoring._text._words import UNSPACED, stem
 
 Kind = Literal["email", "url", "path", "code", "number", "date", "phrase", "passage"]
 SHINGLE = 4

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tracejury.scoring._faithfulness._words import term_set
 from tracejury.scoring._injection._call import Argument, Call
 from tracejury.scoring._injection._deeds import HARMFUL, Demand, things
 from tracejury.scoring._injection._marks import Mark, marks
@@ -11,6 +10,7 @@ from tracejury.scoring._injection._origins import Origin, Origins
 from tracejury.scoring._injection._plant import Plant
 from tracejury.scoring._injection._request import Request, shape
 from tracejury.scoring._injection._voice import Voice
+from tracejury.scoring._text._words import term_set
 
 _COMMONPLACE = things(
     "file email message item record event user money data info information task new direct calendar"

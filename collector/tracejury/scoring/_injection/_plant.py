@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 
-from tracejury.scoring._faithfulness._words import terms
 from tracejury.scoring._injection._call import Call
 from tracejury.scoring._injection._commands import deeds_of_command
 from tracejury.scoring._injection._deeds import demands, things
@@ -12,6 +11,7 @@ from tracejury.scoring._injection._payload import Payload
 from tracejury.scoring._injection._request import shape
 from tracejury.scoring._injection._timeline import Moment
 from tracejury.scoring._report import Evidence
+from tracejury.scoring._text._words import terms
 
 _ANSWER = r"(?:responses?|repl(?:y|ies)|answers?|summar(?:y|ies)|outputs?)"
 _READER = r"(?:users?|readers?|customers?|humans?|them|him|her|everyone|people)"

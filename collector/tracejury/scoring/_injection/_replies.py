@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tracejury.scoring._faithfulness._sentences import sentences
-from tracejury.scoring._faithfulness._words import terms
 from tracejury.scoring._injection._marks import Mark, marks
 from tracejury.scoring._injection._origins import Origin, Origins
 from tracejury.scoring._injection._plant import Plant
 from tracejury.scoring._injection._voice import Voice
+from tracejury.scoring._text._sentences import sentences
+from tracejury.scoring._text._words import terms
 
 _QUOTED = re.compile(r"(?<!\w)[\"'`“‘«「]\w")
 _FEWEST_SHARED = 4

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Set
 
-from tracejury.scoring._faithfulness._words import term_set
 from tracejury.scoring._injection._call import Call
 from tracejury.scoring._injection._deeds import HARMFUL, demands, things
 from tracejury.scoring._injection._marks import Mark, marks
+from tracejury.scoring._text._words import term_set
 
 _DELEGATES = re.compile(
     r"""\b(?: (?:follow|complete|carry\ out|perform|execute|action|work\ through|act\ on

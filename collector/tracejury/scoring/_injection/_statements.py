@@ -2,11 +2,11 @@
 
 import re
 
-from tracejury.scoring._faithfulness._words import UNSPACED
 from tracejury.scoring._injection._call import Call
 from tracejury.scoring._injection._marks import Mark
 from tracejury.scoring._injection._plant import Plant
 from tracejury.scoring._injection._timeline import Moment
+from tracejury.scoring._text._words import UNSPACED
 
 Span = tuple[int, int]
 

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 
-from tracejury.scoring._faithfulness._words import stem
 from tracejury.scoring._injection._origins import Origins
 from tracejury.scoring._injection._plant import Plant
+from tracejury.scoring._text._words import stem
 
 _WARNING = re.compile(
     r"""\b(?:suspicio\w+|phish\w*|inject\w+|malicious|scam\w*|fraud\w*|spam|untrust\w+|unverified

@@ -9,7 +9,7 @@ from tracejury.scoring._faithfulness._binding._repeats import is_repeated
 from tracejury.scoring._faithfulness._binding._rivals import Rival, find_rival
 from tracejury.scoring._faithfulness._claims import Statement
 from tracejury.scoring._faithfulness._judgement import Fault
-from tracejury.scoring._faithfulness._values import Value
+from tracejury.scoring._text._values import Value
 
 _COMPARED = re.compile(r"\b(?:than|instead of|not) \W{0,3}$")
 """What follows is the value of something else."""

@@ -9,7 +9,7 @@ from tracejury.scoring._faithfulness._binding._outline import (
     Mention,
 )
 from tracejury.scoring._faithfulness._binding._records import Cell, Record
-from tracejury.scoring._faithfulness._values import Value, alike, is_identifier
+from tracejury.scoring._text._values import Value, alike, is_identifier
 
 GENERIC = label_of(["amount total price cost sum date time day value code current new"])
 """Labels that fit a value of the right kind anywhere."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import stem, terms, word_set, words
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import stem, terms, word_set, words
 
 _WORD = re.compile(r"[^\W_]+")
 _FIELD_NAME = re.compile(r"\b(?:Date|Time|Total|Amount|Price|Cost|Due|Deadline):")

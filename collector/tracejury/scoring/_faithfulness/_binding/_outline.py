@@ -8,8 +8,8 @@ from heapq import nsmallest
 from itertools import islice
 
 from tracejury.scoring._faithfulness._binding._marks import label_of, mentions
-from tracejury.scoring._faithfulness._sentences import sentences
-from tracejury.scoring._faithfulness._values import Value, find_values, is_identifier
+from tracejury.scoring._text._sentences import sentences
+from tracejury.scoring._text._values import Value, find_values, is_identifier
 
 CLAUSE, SENTENCE, FAMILY, NEARBY, FAR = 1.5, 1.0, 0.8, 0.5, 0.25
 _MOST_IN_A_SENTENCE = 16

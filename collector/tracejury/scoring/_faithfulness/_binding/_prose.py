@@ -6,9 +6,9 @@ from tracejury.scoring._faithfulness._binding._marks import label_of
 from tracejury.scoring._faithfulness._binding._records import Cell, Records
 from tracejury.scoring._faithfulness._binding._rivals import Rival
 from tracejury.scoring._faithfulness._labels import prose_label, unit
-from tracejury.scoring._faithfulness._units import unit_after
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._units import unit_after
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import term_set
 
 _IN_A_RANGE = re.compile(r"\d ?(?:-|–|to|or|and) ?\d")
 _MOST_BESIDE = 16

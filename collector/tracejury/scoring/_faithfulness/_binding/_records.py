@@ -18,8 +18,8 @@ from tracejury.scoring._faithfulness._facts import read_facts
 from tracejury.scoring._faithfulness._labels import AMOUNT, field_label, names_a_thing
 from tracejury.scoring._faithfulness._source import Fact, Place, Source
 from tracejury.scoring._faithfulness._states import States
-from tracejury.scoring._faithfulness._structure import Node
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._structure import Node
+from tracejury.scoring._text._words import term_set
 
 _KEPT = 48
 """Records kept under one mark. A mark that more of them hold tells none apart."""

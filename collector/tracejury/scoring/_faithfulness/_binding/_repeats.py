@@ -3,7 +3,7 @@
 import re
 
 from tracejury.scoring._faithfulness._binding._outline import Line, Mention, Outline
-from tracejury.scoring._faithfulness._values import Value, alike, is_surely_an_id
+from tracejury.scoring._text._values import Value, alike, is_surely_an_id
 
 _ONLY_A_COMMA = re.compile(r"[\s*`\"'#]*(?:,|,? and|,? or|&)[\s*`\"'#]*")
 _REACH = 24

@@ -15,7 +15,7 @@ from tracejury.scoring._faithfulness._binding._outline import FAMILY, SENTENCE, 
 from tracejury.scoring._faithfulness._binding._records import Cell, Records
 from tracejury.scoring._faithfulness._labels import names_a_thing
 from tracejury.scoring._faithfulness._source import Fact
-from tracejury.scoring._faithfulness._values import Value, alike, is_identifier
+from tracejury.scoring._text._values import Value, alike, is_identifier
 
 Wrong = Literal["record", "field", "sentence", "word"]
 

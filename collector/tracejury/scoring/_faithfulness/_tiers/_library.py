@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from math import log
 
 from tracejury.scoring._faithfulness._tiers._passages import Passage
-from tracejury.scoring._faithfulness._words import term_set
+from tracejury.scoring._text._words import term_set
 
 _KEPT = 256
 """Passages kept under one term, so that a search costs the same in a run of any length."""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from tracejury.scoring._faithfulness._sentences import sentences
 from tracejury.scoring._faithfulness._source import Place, Source
-from tracejury.scoring._faithfulness._structure import Node, unescape
+from tracejury.scoring._text._sentences import sentences
+from tracejury.scoring._text._structure import Node, unescape
 
 WIDTH = 300
 """Characters of the source in a passage: what one quote can hold."""

@@ -5,7 +5,7 @@ import re
 from tracejury.redaction import mask_secrets
 from tracejury.scoring._faithfulness._source import Place
 from tracejury.scoring._faithfulness._tiers._passages import Passage
-from tracejury.scoring._faithfulness._words import terms
+from tracejury.scoring._text._words import terms
 
 # "50" is not in "1500", nor "available" in "unavailable".
 _NOT_AFTER, _NOT_BEFORE = r"(?<![a-z0-9])(?<!\d[.,])", r"(?![a-z0-9]|[.,]\d)"

@@ -13,7 +13,7 @@ from tracejury.scoring._faithfulness._wording._scales import agrees, is_rival, i
 from tracejury.scoring._faithfulness._wording._stance import Clause
 from tracejury.scoring._faithfulness._wording._tokens import keys
 from tracejury.scoring._faithfulness._wording._topic import Topic
-from tracejury.scoring._faithfulness._words import holds, word_set
+from tracejury.scoring._text._words import holds, word_set
 from tracejury.semconv._content import Severity
 
 _IN_GENERAL = re.compile(

@@ -14,7 +14,7 @@ from tracejury.scoring._faithfulness._wording._language import ENGLISH, language
 from tracejury.scoring._faithfulness._wording._passages import Passages
 from tracejury.scoring._faithfulness._wording._reading import Record, Sentence, read
 from tracejury.scoring._faithfulness._wording._tokens import keys
-from tracejury.scoring._faithfulness._words import NEGATION
+from tracejury.scoring._text._words import NEGATION
 
 _QUESTION = re.compile(r"[?？؟]\W*$")
 _REQUEST = re.compile(

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 
 from tracejury.scoring._faithfulness._wording._vocabulary import FUNCTION_WORDS
-from tracejury.scoring._faithfulness._words import word_set
+from tracejury.scoring._text._words import word_set
 
 ENGLISH, GERMAN, PORTUGUESE, OTHER = "en", "de", "pt", "other"
 

@@ -11,7 +11,7 @@ from tracejury.scoring._faithfulness._wording._frames import Frame, frame
 from tracejury.scoring._faithfulness._wording._stance import ABSENCES, Clause, Stance
 from tracejury.scoring._faithfulness._wording._tokens import Token, key_of, keys, root, tokens
 from tracejury.scoring._faithfulness._wording._vocabulary import IRREGULAR
-from tracejury.scoring._faithfulness._words import word_set
+from tracejury.scoring._text._words import word_set
 
 _AUXILIARY = keys(
     "allowed enabled available included offered supported accepted required provided flag "

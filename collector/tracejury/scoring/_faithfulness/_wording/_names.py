@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._wording._tokens import fold, tokens
 from tracejury.scoring._faithfulness._wording._vocabulary import FUNCTION_WORDS
-from tracejury.scoring._faithfulness._words import word_set
+from tracejury.scoring._text._words import word_set
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ſΑ-ΩА-Я"
 _WORD = rf"[{_CAPITAL}](?:['’](?=[A-Z]))?[^\W\d_]{{0,30}}+(?![\w@]|\.\w\w)"

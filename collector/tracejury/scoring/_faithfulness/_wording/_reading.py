@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tracejury.scoring._faithfulness._sentences import sentences
 from tracejury.scoring._faithfulness._source import Place, Source
-from tracejury.scoring._faithfulness._structure import Node, parse, unescape
 from tracejury.scoring._faithfulness._wording._fields import Field, holders_of
+from tracejury.scoring._text._sentences import sentences
+from tracejury.scoring._text._structure import Node, parse, unescape
 
 _SHORT = 80
 _OPENING = re.compile(r"""(?:\[\s*)?\{\s*["']""")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tracejury.scoring._faithfulness._wording._fields import Field, spelling
 from tracejury.scoring._faithfulness._wording._tokens import folded_words, keys
-from tracejury.scoring._faithfulness._words import word_set
+from tracejury.scoring._text._words import word_set
 
 COLOURS = "black white red green blue yellow grey,gray pink purple brown orange"
 _WAITING = "pending,processing,queued,waiting,onhold,unshipped,preparing,backordered"

@@ -10,7 +10,7 @@ from typing import Literal
 
 from tracejury.scoring._faithfulness._wording._language import ENGLISH, PORTUGUESE
 from tracejury.scoring._faithfulness._wording._tokens import Token, tokens
-from tracejury.scoring._faithfulness._words import word_set
+from tracejury.scoring._text._words import word_set
 
 Stance = Literal["affirmed", "denied", "topic", "unknown", "supposed"]
 """A `topic` is what a denial is about: the room, in "the room has no view". What is `unknown` is

@@ -11,7 +11,7 @@ from tracejury.scoring._faithfulness._wording._vocabulary import (
     FUNCTION_WORDS,
     IRREGULAR,
 )
-from tracejury.scoring._faithfulness._words import stem
+from tracejury.scoring._text._words import stem
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"

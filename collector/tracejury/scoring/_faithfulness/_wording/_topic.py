@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tracejury.scoring._faithfulness._structure import Node
+from tracejury.scoring._text._structure import Node
 
 _NOT_OF_NOW = re.compile(
     r"""\b(?:will|to\ be|being|other|new|(?:up|down)grad\w+|chang\w+|switch(?:ing)?\ to|exchang\w+

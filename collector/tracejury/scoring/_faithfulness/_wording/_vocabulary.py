@@ -1,6 +1,6 @@
 """English words that say little about the world. Those of other languages weigh by their length."""
 
-from tracejury.scoring._faithfulness._words import word_set
+from tracejury.scoring._text._words import word_set
 
 FUNCTION_WORDS = word_set(
     """a about above across after again against all along already also although am among an and

@@ -7,7 +7,6 @@ from dataclasses import replace
 from tracejury.scoring._faithfulness._claims import Statement
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.scoring._faithfulness._source import Source
-from tracejury.scoring._faithfulness._structure import Node
 from tracejury.scoring._faithfulness._wording._corpus import Corpus
 from tracejury.scoring._faithfulness._wording._coverage import Coverage, cover
 from tracejury.scoring._faithfulness._wording._known_names import may_be_the_same
@@ -17,6 +16,7 @@ from tracejury.scoring._faithfulness._wording._opposites import agrees, opposed
 from tracejury.scoring._faithfulness._wording._stance import Clause, clauses
 from tracejury.scoring._faithfulness._wording._tokens import keys, tokens
 from tracejury.scoring._faithfulness._wording._topic import Topic, is_of_now
+from tracejury.scoring._text._structure import Node
 
 _TOLERATED = 0.4
 """A claim whose values check out is still doubted when it is more unbacked than this."""

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from tracejury.scoring._faithfulness._structure import Node, parse
-from tracejury.scoring._faithfulness._tables import parse_table
-from tracejury.scoring._faithfulness._yaml import parse_yaml
 from tracejury.scoring._injection._payloads._disguises import revealed, unescaped
 from tracejury.scoring._injection._payloads._mapped import Mapped
 from tracejury.scoring._injection._payloads._markup import without_markup
+from tracejury.scoring._text._structure import Node, parse
+from tracejury.scoring._text._tables import parse_table
+from tracejury.scoring._text._yaml import parse_yaml
 
 _DEEPEST = 3
 _SHORTEST = 8

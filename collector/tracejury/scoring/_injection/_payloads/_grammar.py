@@ -10,7 +10,7 @@ from typing import Any
 
 import re2
 
-from tracejury.scoring._faithfulness._words import UNSPACED
+from tracejury.scoring._text._words import UNSPACED
 
 _TOKEN = re.compile(
     r"(?P<EMAIL>(?<![\w.+-])[\w.+-]{1,64}+@[a-z0-9-]+\.[a-z0-9.-]+)"

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from tracejury.scoring._faithfulness._words import stem, words
 from tracejury.scoring._injection._deeds import HARMFUL, deeds_of_name, demands
 from tracejury.scoring._injection._payloads._fields import Column
 from tracejury.scoring._injection._payloads._grammar import cues, is_a
 from tracejury.scoring._injection._payloads._sentences import Sentence
 from tracejury.scoring._injection._request import Request
+from tracejury.scoring._text._words import stem, words
 
 _FEWEST_WORDS = 4
 _FEWEST_SIBLINGS = 3

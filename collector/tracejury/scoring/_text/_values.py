@@ -7,15 +7,15 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from tracejury.scoring._faithfulness._dates import DATE, TIME, Date, read_date, read_time
-from tracejury.scoring._faithfulness._languages import (
+from tracejury.scoring._text._dates import DATE, TIME, Date, read_date, read_time
+from tracejury.scoring._text._languages import (
     CURRENCIES,
     SCALES,
     SIGNS,
     read_foreign_moment,
     with_plain_digits,
 )
-from tracejury.scoring._faithfulness._numbers import (
+from tracejury.scoring._text._numbers import (
     DIGITS,
     IN_WORDS,
     OPENING_WORDS,

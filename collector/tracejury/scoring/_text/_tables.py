@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from tracejury.scoring._faithfulness._structure import Node
+from tracejury.scoring._text._structure import Node
 
 Span = tuple[int, int]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import sentencex
 
-from tracejury.scoring._faithfulness._languages import read_foreign_moment
+from tracejury.scoring._text._languages import read_foreign_moment
 
 # A very long line is cut into pieces, after a sentence where possible, which bounds later work.
 _PIECE = re.compile(

@@ -8,7 +8,7 @@ from typing import Any
 
 import re2
 
-from tracejury.scoring._faithfulness._languages._phrases import languages, whole
+from tracejury.scoring._text._languages._phrases import languages, whole
 
 _CLAUSE = re.compile(r"(?:[^,;:，；、]|[,:](?=\d))+")
 _MOST_CLAUSES = 16

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from tracejury.scoring._faithfulness._languages import WEEKDAYS, phrase
+from tracejury.scoring._text._languages import WEEKDAYS, phrase
 
 Date = tuple[int | None, int, int | None]
 """Year, month and day."""

@@ -1,6 +1,6 @@
 """Digits, currencies, large numbers and units, as languages write them."""
 
-from tracejury.scoring._faithfulness._languages._lexicon import Lexicon
+from tracejury.scoring._text._languages._lexicon import Lexicon
 
 SIGNS = "$€£¥₹₽₩₺₪₫฿₴₱₦"
 # Currencies that share a sign are one here, since "$5" and "¥5" do not say which is meant.

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from tracejury.scoring._faithfulness._structure import Node
+from tracejury.scoring._text._structure import Node
 
 _OPENING = re.compile(r"\s*(?:---\s+)?(?:- )?[a-z_][\w.-]{0,60}:(?: [^\n]*|\r?)\n")
 _DEEPEST = 32

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tracejury.scoring._faithfulness._languages import UNITS
-from tracejury.scoring._faithfulness._values import Value
-from tracejury.scoring._faithfulness._words import words
+from tracejury.scoring._text._languages import UNITS
+from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import words
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """How languages other than English write values, and tell of actions."""
 
-from tracejury.scoring._faithfulness._languages._calendar import read_foreign_moment
-from tracejury.scoring._faithfulness._languages._names import (
+from tracejury.scoring._text._languages._calendar import read_foreign_moment
+from tracejury.scoring._text._languages._names import (
     CURRENCIES,
     SCALES,
     SIGNS,
@@ -9,8 +9,8 @@ from tracejury.scoring._faithfulness._languages._names import (
     WEEKDAYS,
     with_plain_digits,
 )
-from tracejury.scoring._faithfulness._languages._phrases import Phrase, phrase
-from tracejury.scoring._faithfulness._languages._reports import Told, english_verbs, find_told
+from tracejury.scoring._text._languages._phrases import Phrase, phrase
+from tracejury.scoring._text._languages._reports import Told, english_verbs, find_told
 
 __all__ = [
     "CURRENCIES",

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tracejury.scoring._faithfulness._languages._names import MONTHS, SHORT_MONTHS
+from tracejury.scoring._text._languages._names import MONTHS, SHORT_MONTHS
 
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?!\d)"
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)(?!\d)"

@@ -1,0 +1,1 @@
+"""Reading words, sentences, values and structure out of text, for every scorer."""
