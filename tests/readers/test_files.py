@@ -194,7 +194,7 @@ def test_a_case_may_be_yaml_or_json(tmp_path, name, content):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "must be an object"), ("a: [", "line 1"), ("a: &x [1]\nb: *x", "aliases")],
+    [("", "must be an object"), ("a: [", "line 1"), ("a: 1\na: 2", "line 2: 'a' is set twice")],
 )
 def test_a_bad_case_names_the_file_and_the_cause(tmp_path, content, cause):
     (tmp_path / "case.yaml").write_text(content)

@@ -51,6 +51,8 @@ class Metric(BaseModel):
     status: Literal["scored", "not_applicable", "error"]
     score: float | None = Field(default=None, ge=0, le=1)
     reason: str | None = None
+    weight: float = Field(default=0, ge=0)
+    """As configured, before the weights of metrics that do not apply are shared out."""
 
 
 class JuryMetric(BaseModel):
@@ -83,8 +85,12 @@ class JuryResult(BaseModel):
 class Report(BaseModel):
     format_version: Literal[1] = 1
     run_id: str
+    task_id: str | None = None
+    """The same for runs of one task: the case's id, or else a digest of what was asked."""
     verdict: Verdict
     score: float | None = Field(default=None, ge=0, le=100)
+    measured: float = Field(default=0, ge=0, le=1)
+    """The share of the metrics' weight on which the score rests."""
     reasons: list[str] = Field(default_factory=list)
     """Why the verdict is not a pass."""
     metrics: dict[str, Metric] = Field(default_factory=dict)
