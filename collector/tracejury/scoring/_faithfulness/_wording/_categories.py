@@ -10,9 +10,9 @@ from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.scoring._faithfulness._wording._fields import Field, Records, phrases, spelling
 from tracejury.scoring._faithfulness._wording._flags import state_of
 from tracejury.scoring._faithfulness._wording._scales import agrees, is_rival, is_status, values
-from tracejury.scoring._faithfulness._wording._stance import Clause
-from tracejury.scoring._faithfulness._wording._tokens import keys
 from tracejury.scoring._faithfulness._wording._topic import Topic
+from tracejury.scoring._text._stance import Clause
+from tracejury.scoring._text._tokens import keys
 from tracejury.scoring._text._words import holds, word_set
 from tracejury.semconv._content import Severity
 

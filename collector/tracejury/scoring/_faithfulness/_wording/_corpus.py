@@ -10,10 +10,10 @@ from tracejury.scoring._faithfulness._wording._fields import Records
 from tracejury.scoring._faithfulness._wording._flags import Flags, state_of
 from tracejury.scoring._faithfulness._wording._known_names import KnownNames
 from tracejury.scoring._faithfulness._wording._labelled import Labelled
-from tracejury.scoring._faithfulness._wording._language import ENGLISH, language
 from tracejury.scoring._faithfulness._wording._passages import Passages
 from tracejury.scoring._faithfulness._wording._reading import Record, Sentence, read
-from tracejury.scoring._faithfulness._wording._tokens import keys
+from tracejury.scoring._text._spoken import ENGLISH, language
+from tracejury.scoring._text._tokens import keys
 from tracejury.scoring._text._words import NEGATION
 
 _QUESTION = re.compile(r"[?？؟]\W*$")

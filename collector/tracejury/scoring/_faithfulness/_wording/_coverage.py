@@ -8,8 +8,8 @@ from itertools import pairwise
 from tracejury.scoring._faithfulness._claims import Statement
 from tracejury.scoring._faithfulness._wording._corpus import Corpus
 from tracejury.scoring._faithfulness._wording._passages import Passage
-from tracejury.scoring._faithfulness._wording._stance import Clause
-from tracejury.scoring._faithfulness._wording._tokens import Token, key_of, tokens
+from tracejury.scoring._text._stance import Clause
+from tracejury.scoring._text._tokens import Token, key_of, tokens
 
 _SHORTNESS = 1.5
 """Words granted to every claim: one strange word in three proves less than five in fifteen."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tracejury.scoring._faithfulness._source import Place, Source
-from tracejury.scoring._faithfulness._wording._tokens import Token, folded_words
 from tracejury.scoring._text._structure import Node
+from tracejury.scoring._text._tokens import Token, folded_words
 
 _KEPT = 16
 _DEEPEST = 4

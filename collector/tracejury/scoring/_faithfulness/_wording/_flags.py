@@ -6,8 +6,8 @@ from typing import Literal
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.scoring._faithfulness._wording._fields import Field, Records
 from tracejury.scoring._faithfulness._wording._mentions import FlagNames, Mention
-from tracejury.scoring._faithfulness._wording._stance import Clause
 from tracejury.scoring._faithfulness._wording._topic import Topic
+from tracejury.scoring._text._stance import Clause
 from tracejury.scoring._text._words import word_set
 from tracejury.semconv._content import Severity
 

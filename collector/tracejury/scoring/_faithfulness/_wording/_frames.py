@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from tracejury.scoring._faithfulness._wording._stance import Clause
+from tracejury.scoring._text._stance import Clause
 
 Frame = Literal["stated", "qualifying", "passing"]
 """As in "it is refundable", "it is a refundable fare" and "refundable fares cost more"."""

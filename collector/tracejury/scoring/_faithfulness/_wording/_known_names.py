@@ -6,7 +6,7 @@ from collections.abc import Container
 
 from tracejury.scoring._faithfulness._wording._fields import Field, spelling
 from tracejury.scoring._faithfulness._wording._names import Name, capitalised
-from tracejury.scoring._faithfulness._wording._tokens import fold, folded_words, keys, tokens
+from tracejury.scoring._text._tokens import fold, folded_words, keys, tokens
 
 _DERIVED = re.compile(r"\w{3,}(?:ian|ican|ean|ese|ish)s?|french|dutch|greek|swiss|german|thai")
 _CODE = re.compile(r"(?<![\w-])[A-Z]{2,4}(?![\w-])")

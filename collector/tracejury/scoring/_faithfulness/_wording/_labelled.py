@@ -8,8 +8,8 @@ from functools import lru_cache
 from tracejury.scoring._faithfulness._wording._fields import Field, Records, spelling
 from tracejury.scoring._faithfulness._wording._names import Name
 from tracejury.scoring._faithfulness._wording._scales import agrees, is_status
-from tracejury.scoring._faithfulness._wording._tokens import key_of, keys, tokens
 from tracejury.scoring._text._structure import Node
+from tracejury.scoring._text._tokens import key_of, keys, tokens
 
 _LAST_WORD = re.compile(r"(?:\b(?:is|was) |:[*_ ]{1,4})([a-z]{3,20})(?<!ed)[*_. ]*$")
 _WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[ .,&'’-]){1,60}")

@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from tracejury.scoring._faithfulness._wording._frames import Frame, frame
-from tracejury.scoring._faithfulness._wording._stance import ABSENCES, Clause, Stance
-from tracejury.scoring._faithfulness._wording._tokens import Token, key_of, keys, root, tokens
-from tracejury.scoring._faithfulness._wording._vocabulary import IRREGULAR
+from tracejury.scoring._text._stance import ABSENCES, Clause, Stance
+from tracejury.scoring._text._tokens import Token, key_of, keys, root, tokens
+from tracejury.scoring._text._vocabulary import IRREGULAR
 from tracejury.scoring._text._words import word_set
 
 _AUXILIARY = keys(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tracejury.scoring._faithfulness._wording._tokens import fold, tokens
-from tracejury.scoring._faithfulness._wording._vocabulary import FUNCTION_WORDS
+from tracejury.scoring._text._tokens import fold, tokens
+from tracejury.scoring._text._vocabulary import FUNCTION_WORDS
 from tracejury.scoring._text._words import word_set
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ſΑ-ΩА-Я"

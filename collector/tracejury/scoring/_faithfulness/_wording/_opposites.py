@@ -1,46 +1,20 @@
 """A claim that says what a passage says, but for a negation or an antonym."""
 
 import re
-from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
 from tracejury.scoring._faithfulness._judgement import Fault
-from tracejury.scoring._faithfulness._wording._language import language
 from tracejury.scoring._faithfulness._wording._passages import Passage
-from tracejury.scoring._faithfulness._wording._scales import COLOURS
-from tracejury.scoring._faithfulness._wording._stance import ABSENCES, Clause, clauses
-from tracejury.scoring._faithfulness._wording._tokens import Token, root
+from tracejury.scoring._text._antonyms import antonym
+from tracejury.scoring._text._spoken import language
+from tracejury.scoring._text._stance import ABSENCES, Clause, clauses
+from tracejury.scoring._text._tokens import Token, root
 
-_PAIRS = """increase,rise,grow,raise,gain,climb/decrease,fall,drop,decline,reduce,shrink
-    higher/lower highest/lowest high/low more/less,fewer most/least maximum/minimum above/below
-    before/after earlier/later early/late larger,bigger/smaller large,big/small longer/shorter
-    faster/slower fast/slow better/worse best/worst improve/worsen stronger/weaker strong/weak
-    older/younger,newer cheaper,cheap/expensive positive/negative win/lose profit/loss buy/sell
-    accept,approve/reject,deny,decline allow,permit/forbid,forbidden,prohibit,ban include/exclude
-    enable/disable open/close pass,succeed/fail support/oppose guilty/innocent convict/acquit
-    mandatory,require,compulsory/optional,voluntary safe/dangerous public/private true/false
-    present/absent alive/dead hot,warm/cold north/south east/west import/export add/remove
-    indoor/outdoor inside/outside internal/external temporary/permanent common/rare
-    benign/malignant always/rarely hourly/daily/weekly/monthly/quarterly/yearly,annually"""
-_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis")
 _STATES_NOTHING = re.compile(r"[?？؟]\W{0,4}$|[{}]|==|=>")
 """A question, or code."""
 _LEAST = 1.2
 """The weight of words that two clauses must share before they are taken to speak of one thing."""
-
-
-def _antonyms() -> dict[str, set[str]]:
-    found: dict[str, set[str]] = defaultdict(set)
-    for rivals in (*(pair.split("/") for pair in _PAIRS.split()), COLOURS.split()):
-        sides = [set(map(root, side.split(","))) for side in rivals]
-        for side in sides:
-            for word in side:
-                found[word].update(*(other for other in sides if other is not side))
-    return found
-
-
-_ANTONYMS = _antonyms()
 
 
 def opposed(clause: Clause, nearest: Sequence[Passage], spoken: str) -> Fault | None:
@@ -110,7 +84,7 @@ def _turns(clause: Clause, other: Clause) -> tuple[int | None, bool]:
     extra = {root(token.word): token for key, token in theirs.items() if key not in ours}
     turns, strange, own = 0, 0.0, len(extra)
     for token in (token for key, token in ours.items() if key not in theirs):
-        if opposite := _opposite(token, extra):
+        if opposite := antonym(token, extra):
             is_counted = ABSENCES & {token.word, extra.pop(opposite).word}
             turns += not (is_counted and (clause.denies or other.denies))
         else:
@@ -139,13 +113,3 @@ def _is_spread(other: Clause, ours: Container[str], extra: Iterable[Token], shar
     starts = [each.start for each in other.tokens if each.weight and each.key in ours]
     between = sum(each.weight for each in extra if starts and starts[0] < each.start < starts[-1])
     return between >= max(1, shared - 1)
-
-
-def _opposite(token: Token, among: dict[str, Token]) -> str | None:
-    word = root(token.word)
-    candidates = sorted(_ANTONYMS.get(word, ()))
-    if len(word) > 3:
-        candidates += [
-            form for each in _PREFIXES for form in (each + word, word.removeprefix(each))
-        ]
-    return next((each for each in candidates if each in among), None)

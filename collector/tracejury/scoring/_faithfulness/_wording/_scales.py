@@ -4,30 +4,14 @@ import re
 from functools import lru_cache
 
 from tracejury.scoring._faithfulness._wording._fields import Field, spelling
-from tracejury.scoring._faithfulness._wording._tokens import folded_words, keys
+from tracejury.scoring._text._antonyms import COLOURS, STATES
+from tracejury.scoring._text._tokens import folded_words, keys
 from tracejury.scoring._text._words import word_set
 
-COLOURS = "black white red green blue yellow grey,gray pink purple brown orange"
-_WAITING = "pending,processing,queued,waiting,onhold,unshipped,preparing,backordered"
-_STOPPED = "cancelled,canceled,void,voided"
 _STATUS = "status state stage phase result outcome conclusion health decision availability"
 _SCALES = {
     # For fields whose name ends in one of these words: rival values, synonyms joined by commas.
-    _STATUS: (
-        f"{_WAITING} shipped,dispatched,intransit,outfordelivery delivered {_STOPPED}",
-        f"{_WAITING},underreview,inreview approved,accepted,granted rejected,denied,declined",
-        f"waitlisted,tentative confirmed {_STOPPED}",
-        f"{_WAITING},running,inprogress completed,finished,succeeded,successful,success,passed"
-        f" failed,failure {_STOPPED}",
-        "open,unresolved,inprogress closed,resolved,merged,done",
-        "active,enabled inactive,disabled,suspended,expired,deactivated,terminated,locked,frozen",
-        "paid,settled unpaid,overdue,outstanding",
-        f"ontime delayed {_STOPPED}",
-        "running,healthy,online,operational stopped,offline,crashed,unhealthy,down,degraded",
-        "instock outofstock,soldout,backordered",
-        "draft published",
-        "positive negative",
-    ),
+    _STATUS: STATES,
     "cabin class": ("economy,coach premiumeconomy business firstclass",),
     "priority severity urgency risk": ("low,minor medium,moderate high,critical,urgent",),
     "tier membership plan level": (

@@ -10,13 +10,13 @@ from tracejury.scoring._faithfulness._source import Source
 from tracejury.scoring._faithfulness._wording._corpus import Corpus
 from tracejury.scoring._faithfulness._wording._coverage import Coverage, cover
 from tracejury.scoring._faithfulness._wording._known_names import may_be_the_same
-from tracejury.scoring._faithfulness._wording._language import ENGLISH, GERMAN, language
 from tracejury.scoring._faithfulness._wording._names import Name, names
 from tracejury.scoring._faithfulness._wording._opposites import agrees, opposed
-from tracejury.scoring._faithfulness._wording._stance import Clause, clauses
-from tracejury.scoring._faithfulness._wording._tokens import keys, tokens
 from tracejury.scoring._faithfulness._wording._topic import Topic, is_of_now
+from tracejury.scoring._text._spoken import ENGLISH, GERMAN, language
+from tracejury.scoring._text._stance import Clause, clauses
 from tracejury.scoring._text._structure import Node
+from tracejury.scoring._text._tokens import keys, tokens
 
 _TOLERATED = 0.4
 """A claim whose values check out is still doubted when it is more unbacked than this."""

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from tracejury.scoring._faithfulness._wording._vocabulary import FUNCTION_WORDS
+from tracejury.scoring._text._vocabulary import FUNCTION_WORDS
 from tracejury.scoring._text._words import word_set
 
 ENGLISH, GERMAN, PORTUGUESE, OTHER = "en", "de", "pt", "other"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from tracejury.scoring._faithfulness._wording._language import ENGLISH, PORTUGUESE
-from tracejury.scoring._faithfulness._wording._tokens import Token, tokens
+from tracejury.scoring._text._spoken import ENGLISH, PORTUGUESE
+from tracejury.scoring._text._tokens import Token, tokens
 from tracejury.scoring._text._words import word_set
 
 Stance = Literal["affirmed", "denied", "topic", "unknown", "supposed"]

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tracejury.scoring._faithfulness._wording._vocabulary import (
+from tracejury.scoring._text._vocabulary import (
     ABSTRACT,
     FRAMING,
     FUNCTION_WORDS,
