@@ -34,3 +34,9 @@ Format = Annotated[
     typer.Option("--format", case_sensitive=False, help="json is one object a line."),
 ]
 All = Annotated[bool, typer.Option("--all", help="Cut nothing short.")]
+SaveBaseline = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", dir_okay=False, help="Write the results here, for `diff` and --baseline."
+    ),
+]

@@ -1,0 +1,209 @@
+"""What statistics need of a report, and the files that hold it: baselines, reports and labels."""
+
+import json
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from tracejury.readers._settings import first_fault
+from tracejury.readers._sources import Source, name_of, sources_of
+from tracejury.scoring._report import Report, Verdict
+from tracejury.trajectory import TracejuryError
+
+_FORMAT, _VERSION = "tracejury-baseline", 1
+_NINJA = "ninja-harness"
+_NINJA_METRICS = {"grounding": "faithfulness"}
+_NINJA_NOT_APPLICABLE = -1
+_YES_OR_NO: TypeAdapter[bool | None] = TypeAdapter(bool | None)
+_VERDICTS = {True: "pass", False: "fail", None: "incomplete"}
+
+
+class Result(BaseModel):
+    """How one run came out. It holds none of the run's text."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    run_id: str | None = None
+    task_id: str | None = None
+    verdict: Verdict
+    score: float | None = Field(default=None, ge=0, le=100)
+    metrics: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
+    """Only those that were scored."""
+    scored_by: str | None = None
+    """The other tool whose rules gave the verdict and the scores."""
+
+    @classmethod
+    def of(cls, report: Report) -> Self:
+        return cls(
+            run_id=report.run_id,
+            task_id=report.task_id,
+            verdict=report.verdict,
+            score=report.score,
+            metrics={name: m.score for name, m in report.metrics.items() if m.score is not None},
+        )
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+
+ResultLike = Result | Report | Mapping[str, Any]
+
+
+def as_result(given: ResultLike) -> Result:
+    """A mapping is a report, a ninja-harness result, or a label with `verdict` or `passed`."""
+    if isinstance(given, Result):
+        return given
+    if isinstance(given, Report):
+        return Result.of(given)
+    fields = _respelt(given)
+    _check_version(fields)
+    try:
+        return Result.model_validate(_of_ninja(fields) if "ninjascore" in fields else _ours(fields))
+    except ValidationError as error:
+        raise TracejuryError(first_fault(error)) from error
+
+
+def _respelt(given: object) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise TracejuryError('a result must be an object, such as {"task_id": "a", "passed": true}')
+    return {
+        str(key).lower().replace("_", "").replace("-", "").replace(" ", ""): value
+        for key, value in given.items()
+    }
+
+
+def _check_version(fields: dict[str, Any]) -> None:
+    if (version := fields.get("formatversion", _VERSION)) != _VERSION:
+        raise TracejuryError(
+            f"its format_version is {version!r:.20}, and this tracejury reads only {_VERSION}: "
+            "upgrade tracejury"
+        )
+
+
+def _ours(fields: dict[str, Any]) -> dict[str, Any]:
+    if fields.get("verdict") is not None:
+        verdict = str(fields["verdict"]).strip().lower()
+    elif "passed" in fields:
+        try:
+            verdict = _VERDICTS[_YES_OR_NO.validate_python(fields["passed"])]
+        except ValidationError:
+            raise TracejuryError("passed must be true, false or null") from None
+    else:
+        raise TracejuryError("not a result: it has neither `verdict` nor `passed`")
+    metrics = fields.get("metrics") or {}
+    if isinstance(metrics, dict):
+        scores = {k: v.get("score") if isinstance(v, dict) else v for k, v in metrics.items()}
+        metrics = {name: score for name, score in scores.items() if score is not None}
+    return _identity(fields) | {
+        "verdict": verdict,
+        "score": fields.get("score"),
+        "metrics": metrics,
+        "scored_by": fields.get("scoredby"),
+    }
+
+
+class _NinjaMetric(BaseModel):
+    name: str
+    score: float
+
+
+class _NinjaResult(BaseModel):
+    ninja_score: float
+    certification: str
+    metric_results: list[_NinjaMetric] | None = None
+
+
+def _of_ninja(fields: dict[str, Any]) -> dict[str, Any]:
+    keys = {name: name.replace("_", "") for name in _NinjaResult.model_fields}
+    ninja = _NinjaResult.model_validate({n: fields[k] for n, k in keys.items() if k in fields})
+    return _identity(fields) | {
+        "verdict": ninja.certification.strip().lower(),
+        "score": None if ninja.ninja_score == _NINJA_NOT_APPLICABLE else ninja.ninja_score,
+        "metrics": {
+            _NINJA_METRICS.get(metric.name, metric.name): metric.score
+            for metric in ninja.metric_results or ()
+            if metric.score != _NINJA_NOT_APPLICABLE
+        },
+        "scored_by": _NINJA,
+    }
+
+
+def _identity(fields: dict[str, Any]) -> dict[str, Any]:
+    named = (fields[key] for key in ("taskid", "caseid") if fields.get(key) not in (None, ""))
+    return {"run_id": fields.get("runid"), "task_id": next(named, None)}
+
+
+def read_baseline(path: str | PathLike[str]) -> list[Result]:
+    """Also reads reports, labels and ninja-harness results. Raises TracejuryError at any fault."""
+    results = [result for source in sources_of(path) for result in _results_in(source)]
+    if not results:
+        raise TracejuryError(f"{name_of(path)}: it holds no results")
+    return results
+
+
+def _results_in(source: Source) -> Iterator[Result]:
+    place = ""
+    try:
+        for document, _ in source.documents():
+            line = place = f", {document.place}" if document.place else ""
+            if document.problem:
+                raise TracejuryError(document.problem)
+            items = _items(document.value)
+            for number, item in enumerate(items, 1):
+                place = line if item is document.value else f", result {number}"
+                yield as_result(item)
+            place = ""
+    except OSError as error:
+        raise TracejuryError(f"{source.name}: {error.strerror or error}") from error
+    except TracejuryError as error:
+        raise TracejuryError(f"{source.name}{place}: {error}") from error
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    fields = _respelt(value)
+    if fields.keys() == {"summary"} or fields.keys() == {"comparison"}:
+        return []  # The lines with which our commands close their reports.
+    if not fields.keys().isdisjoint(("verdict", "passed", "ninjascore")):
+        return [value]
+    _check_version(fields)
+    return fields["results"] if isinstance(fields.get("results"), list) else [value]
+
+
+def write_baseline(path: str | PathLike[str], results: Iterable[Result]) -> None:
+    """All or nothing, with a line for each run so that version control shows what changed."""
+    lines = [json.dumps(result.model_dump(exclude_defaults=True)) for result in results]
+    if not lines:
+        raise TracejuryError(f"there are no results, so {path} was not written")
+    head = f'{{"format": "{_FORMAT}", "format_version": {_VERSION}, "results": [\n  '
+    target = Path(path).resolve()
+    try:
+        with tempfile.TemporaryDirectory(prefix=".tracejury-", dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            draft.write_text(head + ",\n  ".join(lines) + "\n]}\n", encoding="utf-8")
+            draft.replace(target)
+    except OSError as error:
+        raise TracejuryError(f"cannot write {path}: {error.strerror}") from error
+
+
+def mean_scores(results: Iterable[Result]) -> dict[str | None, float]:
+    """By task. The key None stands for the results that name no task."""
+    scores: dict[str | None, list[float]] = defaultdict(list)
+    for result in results:
+        if result.score is not None:
+            scores[result.task_id].append(result.score)
+    return {task: fmean(each) for task, each in scores.items()}
+
+
+def other_rules(results: Iterable[Result]) -> list[str]:
+    """A note for each other tool that scored some of the results."""
+    tools = sorted({result.scored_by for result in results if result.scored_by})
+    return [f"Scores and verdicts from {tool} follow other rules than ours." for tool in tools]
