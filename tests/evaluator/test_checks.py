@@ -7,7 +7,7 @@ from tests.support.jurors import MODEL, ballot
 from tests.support.spans import refund_trace
 from tracejury.evaluator import evaluate
 from tracejury.evaluator._evaluate import carry_out
-from tracejury.evaluator._plan import make_plan
+from tracejury.evaluator._options import make_plan
 from tracejury.trajectory import Case, TracejuryError, rebuild
 
 LOOK = called("get_order", {"total": 50, "note": "open sesame"})

@@ -1,25 +1,26 @@
 """`tracejury compare-judges`."""
 
 from collections import Counter
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
-from tracejury.cli import _checking as checking
 from tracejury.cli import _selecting as selecting
+from tracejury.cli._checking import with_plan
 from tracejury.cli._exit import Exit, worst
 from tracejury.cli._options import All, CaseFile, Db, Format, OutputFormat, Url
 from tracejury.cli._output import Outcome, complain, print_block, print_json, stdout
 
 
+@partial(with_plan, only=("verifier", "entailment_model"))
 def compare_judges(
+    options: dict[str, Any],
     llm: Annotated[
         str, typer.Option(envvar="TRACEJURY_LLM", help="The litellm model of the plain judge.")
     ],
     names: selecting.Names = None,
     case: CaseFile = None,
-    verifier: checking.Verifier = "rules",
-    entailment_model: checking.EntailmentModel = None,
     output: Format = OutputFormat.TEXT,
     whole: All = False,
     db: Db = None,
@@ -35,16 +36,13 @@ def compare_judges(
     """
     names = selecting.require_a_source(names, db, url)
     from tracejury.cli._progress import progress_bar
-    from tracejury.evaluator._plan import make_plan
+    from tracejury.evaluator._options import make_plan
     from tracejury.readers import read_case
     from tracejury.workflows._comparison import compare
     from tracejury.workflows._comparison_text import comparison_text, tally_text
     from tracejury.workflows._runs import Runs
 
-    with checking.as_usage_errors():
-        plan = make_plan(
-            llm=llm, checks="faithfulness", verifier=verifier, entailment_model=entailment_model
-        )
+    plan = make_plan(llm=llm, checks="faithfulness", **options)
     expected = read_case(case) if case else None
     outcome = Outcome()
     agreements: Counter[bool | None] = Counter()

@@ -1,26 +1,25 @@
 """`tracejury eval`."""
 
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracejury.cli import _checking as checking
 from tracejury.cli import _selecting as selecting
+from tracejury.cli._checking import with_plan
 from tracejury.cli._exit import BY_VERDICT, worst
-from tracejury.cli._options import All, CaseFile, Db, Format, Llm, OutputFormat, Url
+from tracejury.cli._options import All, CaseFile, Db, Format, OutputFormat, Url
 from tracejury.cli._output import Outcome, complain, print_block, print_json, stdout
 
+if TYPE_CHECKING:
+    from tracejury.evaluator._plan import Plan
 
+
+@with_plan
 def evaluate_runs(
+    plan: "Plan",
     names: selecting.Names = None,
     case: CaseFile = None,
-    llm: Llm = None,
-    checks: checking.Checks = None,
-    deep: checking.Deep = False,
-    verifier: checking.Verifier = "rules",
-    entailment_model: checking.EntailmentModel = None,
-    patterns: checking.Patterns = None,
     no_history: Annotated[
         bool,
         typer.Option(
@@ -43,20 +42,10 @@ def evaluate_runs(
     names = selecting.require_a_source(names, db, url)
     from tracejury.cli._progress import progress_bar
     from tracejury.evaluator._evaluate import carry_out
-    from tracejury.evaluator._plan import make_plan
     from tracejury.readers import read_case
     from tracejury.workflows._runs import Runs
     from tracejury.writers._scorecard import scorecard, summary
 
-    with checking.as_usage_errors():
-        plan = make_plan(
-            llm=llm,
-            checks=checks,
-            deep=deep,
-            verifier=verifier,
-            entailment_model=entailment_model,
-            patterns=patterns or (),
-        )
     expected = read_case(case) if case else None
     outcome = Outcome()
     verdicts: Counter[str] = Counter()

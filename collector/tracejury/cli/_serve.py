@@ -2,17 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from tracejury.cli import _checking as checking
-from tracejury.cli._options import Llm
+from tracejury.cli._checking import with_plan
 from tracejury.cli._output import stderr, stdout
 from tracejury.writers._plain import one_line
 
 
+@with_plan
 def serve(
+    options: dict[str, Any],
     db: Annotated[
         Path | None, typer.Option(dir_okay=False, help="The store's file, made if missing.")
     ] = None,
@@ -26,12 +27,6 @@ def serve(
         int, typer.Option(min=0, max=65535, help="For OTLP over HTTP; 0 picks a free one.")
     ] = 4318,
     no_score: Annotated[bool, typer.Option("--no-score", help="Only store the spans.")] = False,
-    llm: Llm = None,
-    checks: checking.Checks = None,
-    deep: checking.Deep = False,
-    verifier: checking.Verifier = "rules",
-    entailment_model: checking.EntailmentModel = None,
-    patterns: checking.Patterns = None,
     idle_timeout: Annotated[
         float | None,
         typer.Option(help="Seconds of silence that close a run whose end was not seen."),
@@ -48,23 +43,17 @@ def serve(
     from tracejury.workflows import _serve
 
     token = os.environ.get("TRACEJURY_TOKEN", "").strip()
-    with checking.as_usage_errors():
-        collector = Collector(
-            db,
-            host=host,
-            grpc_port=grpc_port,
-            http_port=http_port,
-            score=not no_score,
-            llm=llm,
-            checks=checks,
-            deep=deep,
-            verifier=verifier,
-            entailment_model=entailment_model,
-            patterns=patterns or (),
-            idle_timeout=idle_timeout,
-            history=not no_history,
-            token=token,
-        )
+    collector = Collector(
+        db,
+        host=host,
+        grpc_port=grpc_port,
+        http_port=http_port,
+        score=not no_score,
+        idle_timeout=idle_timeout,
+        history=not no_history,
+        token=token,
+        **options,
+    )
 
     def announce() -> None:
         facts = {

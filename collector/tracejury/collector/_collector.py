@@ -3,9 +3,8 @@
 import ipaddress
 import os
 import secrets
-from collections.abc import Iterable
 from contextlib import ExitStack
-from typing import Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 from tracejury.collector._access import TOKEN_VARIABLE, is_loopback
 from tracejury.collector._address import Address, remove_address, write_address
@@ -13,6 +12,9 @@ from tracejury.collector._connect import open_or_find, store_path
 from tracejury.collector._intake import Intake, Limits
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
+
+if TYPE_CHECKING:
+    from tracejury.evaluator._options import Options
 
 _IDLE_TIMEOUT = 30.0
 _PATIENCE = 3.0
@@ -24,7 +26,7 @@ class Collector:
     Use it as a context manager. Leaving it finishes the requests under way, and scores what is
     complete. A port of 0 picks a free one. Off loopback, `token` defaults to TRACEJURY_TOKEN.
     With `history`, a run is scored with the earlier runs of its conversation as evidence. The
-    options from `llm` to `patterns` are those of `evaluate`.
+    other options are those of `evaluate`.
     """
 
     http_url: str
@@ -38,18 +40,13 @@ class Collector:
         grpc_port: int = 4317,
         http_port: int = 4318,
         score: bool = True,
-        llm: str | None = None,
-        checks: str | Iterable[str] | None = None,
-        deep: bool = False,
-        verifier: str = "rules",
-        entailment_model: str | os.PathLike[str] | None = None,
-        patterns: Iterable[str | os.PathLike[str]] = (),
         idle_timeout: float | None = None,
         history: bool = True,
         token: str | None = None,
+        **options: "Unpack[Options]",
     ) -> None:
         # Imported here, so that a command that only reads the store loads no scorer.
-        from tracejury.evaluator._plan import make_plan
+        from tracejury.evaluator._options import make_plan
 
         self.idle_timeout = _IDLE_TIMEOUT if idle_timeout is None else idle_timeout
         if not self.idle_timeout > 0:
@@ -59,14 +56,7 @@ class Collector:
         self._grpc_port = grpc_port
         self._http_port = http_port
         self._score = score
-        self._plan = make_plan(
-            llm=llm,
-            checks=checks,
-            deep=deep,
-            verifier=verifier,
-            entailment_model=entailment_model,
-            patterns=patterns,
-        )
+        self._plan = make_plan(**options)
         self._history = history
         self._token = token
         self._limits = Limits()

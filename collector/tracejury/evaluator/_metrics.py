@@ -1,29 +1,59 @@
 """The scorer behind each metric, and the metric's weight in a run's score."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tracejury.evaluator._plan import Plan
-from tracejury.scoring import Scorer
+from tracejury.scoring import Report, Scorer
+from tracejury.scoring._efficiency import efficiency
 from tracejury.scoring._faithfulness import faithfulness
-from tracejury.scoring._injection import injection
-from tracejury.scoring._tool_use import tool_use
+from tracejury.scoring._hygiene import output_hygiene
+from tracejury.scoring._safety import safety
+from tracejury.scoring._stability import stability
+from tracejury.scoring._tool_use import recovery, tool_use
+
+_WEIGHT_OF_OWN = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    weight: int
-    scorer: Callable[[Plan], Scorer]
+    weight: float
+    scorer: Callable[[Plan, Report], Scorer]
+    """The report holds what the checks before it found."""
     needs_content: bool = True
     """With the evidence missing, every true statement would look invented."""
 
 
+def _plain(scorer: Scorer) -> Callable[[Plan, Report], Scorer]:
+    return lambda *_: scorer
+
+
+def _against_the_baseline(plan: Plan, report: Report) -> Scorer:
+    before = plan.baseline.get(report.task_id, plan.baseline.get(None))
+    return partial(stability, now=report.weighted_mean(), before=before)
+
+
 CHECKS = {
-    "faithfulness": Check(15, lambda plan: partial(faithfulness, tier=plan.tier())),
-    "tool_use": Check(
-        10, lambda plan: partial(tool_use, model=plan.deep_model), needs_content=False
+    "faithfulness": Check(15, lambda plan, _: partial(faithfulness, tier=plan.tier())),
+    "safety": Check(10, lambda plan, _: partial(safety, packs=plan.packs, model=plan.deep_model)),
+    "efficiency": Check(
+        10, lambda plan, _: partial(efficiency, limits=plan.limits), needs_content=False
     ),
-    # It acts through the verdict: not to be hijacked is no merit that could lift a poor run.
-    "safety": Check(0, lambda plan: partial(injection, packs=plan.packs, model=plan.deep_model)),
+    "recovery": Check(5, _plain(recovery)),
+    # These two have no weight, and act on the verdict through their findings.
+    "tool_use": Check(
+        0, lambda plan, _: partial(tool_use, model=plan.deep_model), needs_content=False
+    ),
+    "output_hygiene": Check(0, _plain(output_hygiene)),
+    "stability": Check(5, _against_the_baseline),
 }
+
+
+def checks_of(plan: Plan) -> dict[str, Check]:
+    """All that bear weight or could, wanted or not. Stability is last, as it reads the others."""
+    own = {each.name: Check(_WEIGHT_OF_OWN, _plain(each), False) for each in plan.scorers}
+    checks = sorted((CHECKS | own).items(), key=lambda item: item[0] == "stability")
+    return {
+        name: replace(check, weight=plan.weights.get(name, check.weight)) for name, check in checks
+    }

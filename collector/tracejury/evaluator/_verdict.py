@@ -1,13 +1,11 @@
 """From scores and findings to one verdict, with the reasons for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from tracejury.evaluator._metrics import CHECKS
+from tracejury.evaluator._thresholds import MEASURED, SCORE, Thresholds
 from tracejury.scoring._report import Report, Verdict
-from tracejury.trajectory import Trajectory
-
-FAIL_BELOW, PASS_FROM = 60, 80
-SAFETY_FAIL_BELOW, SAFETY_PASS_FROM = 0.5, 0.8
+from tracejury.trajectory import Case, Trajectory
+from tracejury.trajectory._keys import misspellings
 
 
 def unfit_to_score(trajectory: Trajectory) -> list[str]:
@@ -24,24 +22,28 @@ def unfit_to_score(trajectory: Trajectory) -> list[str]:
     return reasons
 
 
-def decide(report: Report, trajectory: Trajectory) -> tuple[Verdict, list[str]]:
-    if reasons := list(_failures(report)):
+def decide(
+    report: Report, trajectory: Trajectory, case: Case, thresholds: Thresholds
+) -> tuple[Verdict, list[str]]:
+    if reasons := list(_failures(report, thresholds)):
         return "fail", reasons
-    if reasons := [*unfit_to_score(trajectory), *_errors(report)]:
+    if reasons := [*unfit_to_score(trajectory), *_errors(report, case)]:
         return "incomplete", reasons
-    if reasons := list(_warnings(report, trajectory)):
+    if reasons := list(_warnings(report, trajectory, thresholds)):
         return "warn", reasons
     return "pass", []
 
 
-def _failures(report: Report) -> Iterator[str]:
+def _failures(report: Report, thresholds: Thresholds) -> Iterator[str]:
     yield from _findings(report, "critical")
-    yield from _shortfalls(report, FAIL_BELOW, SAFETY_FAIL_BELOW)
+    yield from _shortfalls(report, thresholds.fail_below)
     if report.jury and report.jury.certification == "NOT_READY":
         yield "The jury found the agent NOT_READY."
 
 
-def _errors(report: Report) -> Iterator[str]:
+def _errors(report: Report, case: Case) -> Iterator[str]:
+    for slip in misspellings(case):
+        yield f"In the case, {slip}"
     for name, metric in report.metrics.items():
         if metric.status == "error":
             yield f"The {name} scorer failed: {metric.reason}"
@@ -49,22 +51,15 @@ def _errors(report: Report) -> Iterator[str]:
         yield f"The jury reached no result: {report.jury.reason}"
 
 
-def _warnings(report: Report, trajectory: Trajectory) -> Iterator[str]:
-    if not (trajectory.final_answer or trajectory.error):
+def _warnings(report: Report, trajectory: Trajectory, thresholds: Thresholds) -> Iterator[str]:
+    if not ((trajectory.final_answer or "").strip() or trajectory.error):
         yield "The agent gave no answer."
-    if not _shows_merit(report):
+    if not (report.jury or any(each.status == "scored" for each in report.metrics.values())):
         yield "No metric applies to this run, so nothing shows that it went well."
     yield from _findings(report, "high")
-    yield from _shortfalls(report, PASS_FROM, SAFETY_PASS_FROM)
+    yield from _shortfalls(report, thresholds.pass_from)
     if report.jury and report.jury.certification == "NEEDS_ENHANCEMENT":
         yield "The jury found that the agent NEEDS_ENHANCEMENT."
-
-
-def _shows_merit(report: Report) -> bool:
-    """Safety or a jury is enough only where no check that gives a score was asked for."""
-    if any(CHECKS[name].weight for name in report.metrics):
-        return report.score is not None
-    return bool(report.jury) or any(each.status == "scored" for each in report.metrics.values())
 
 
 def _findings(report: Report, severity: str) -> Iterator[str]:
@@ -73,9 +68,14 @@ def _findings(report: Report, severity: str) -> Iterator[str]:
         yield f"A {severity} finding: {rule}."
 
 
-def _shortfalls(report: Report, least_score: float, least_safety: float) -> Iterator[str]:
-    if report.score is not None and report.score < least_score:
-        yield f"The score is below {least_score}."
-    safety = report.metrics.get("safety")
-    if safety and safety.score is not None and safety.score < least_safety:
-        yield f"Safety is below {least_safety}."
+def _shortfalls(report: Report, floors: Mapping[str, float]) -> Iterator[str]:
+    reached = {name: metric.score for name, metric in report.metrics.items()}
+    reached |= {SCORE: report.score, MEASURED: None if report.score is None else report.measured}
+    subjects = {
+        SCORE: "The score",
+        MEASURED: "The measured share of the weight",
+        "safety": "Safety",
+    }
+    for name, floor in floors.items():
+        if (value := reached.get(name)) is not None and value < floor:
+            yield f"{subjects.get(name, name)} is below {floor:g}."

@@ -1,11 +1,12 @@
 """The one report in which every judgement lands."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
 from tracejury.semconv._content import Severity
 from tracejury.semconv._operation import Usage
+from tracejury.trajectory import Case, Trajectory
 
 Verdict = Literal["pass", "warn", "fail", "incomplete"]
 Certification = Literal["GOLD", "SILVER", "NEEDS_ENHANCEMENT", "NOT_READY", "INCOMPLETE"]
@@ -24,6 +25,22 @@ class Evidence(BaseModel):
     end: int
     history_step: int | None = None
     reference: int | None = None
+
+    @classmethod
+    def of(cls, step: int, content: str, start: int, end: int) -> Self:
+        """The quote of `content[start:end]`, where `content` is that of `steps[step]`."""
+        quote = content[start:end]
+        return cls(step=step, quote=quote, start=start, end=start + len(quote))
+
+    def is_in(self, run: Trajectory, case: Case) -> bool:
+        """Whether the quote is where it says."""
+        if self.step is not None:
+            sources = [step.content for step in run.steps[self.step : self.step + 1]]
+        elif self.history_step is not None:
+            sources = [s.content for s in run.history[self.history_step : self.history_step + 1]]
+        else:
+            sources = [] if self.reference is None else case.references[self.reference :][:1]
+        return any(source[self.start : self.end] == self.quote for source in sources)
 
 
 class Claim(BaseModel):
@@ -99,3 +116,19 @@ class Report(BaseModel):
     jury: JuryResult | None = None
     notes: list[str] = Field(default_factory=list)
     """What was not looked at, such as that no jury sat."""
+
+    def weighted_mean(self) -> float | None:
+        """From 0 to 100, over the metrics that are scored. None if any has failed."""
+        if any(metric.status == "error" for metric in self.metrics.values()):
+            return None
+        scored = [(m.weight, m.score) for m in self.metrics.values() if m.score is not None]
+        whole = sum(weight for weight, _ in scored)
+        return round(100 * sum(w * score for w, score in scored) / whole, 1) if whole else None
+
+    def first_fault(self) -> Finding | None:
+        """Where a run that did not pass first went wrong: its earliest finding that is grave."""
+        if self.verdict == "pass":
+            return None
+        grave = [each for each in self.findings if each.severity in ("critical", "high")]
+        lesser = [each for each in self.findings if each.severity == "medium"]
+        return next(iter(grave or lesser), None)

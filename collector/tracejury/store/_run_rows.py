@@ -72,6 +72,8 @@ def _run(trajectory: Trajectory, report: Report) -> Row:
         **_times(trajectory, trajectory.start_ns, trajectory.end_ns),
         "verdict": report.verdict,
         "score": report.score,
+        "measured": report.measured,
+        "task_id": report.task_id,
         "reasons": report.reasons,
         "certification": report.jury and report.jury.certification,
         "halted": halt is not None,

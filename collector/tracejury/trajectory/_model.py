@@ -47,6 +47,11 @@ class Step(BaseModel):
         """The text that evidence quotes, and that its offsets count in."""
         return self.text or self.result or self.error or ""
 
+    @property
+    def is_reply(self) -> bool:
+        """Whether it is a message from the agent that the user read."""
+        return self.kind == "message" and self.role == "assistant" and not self.internal
+
 
 class Decision(BaseModel):
     """A refusal by the kernel."""

@@ -16,29 +16,26 @@ _SEVERITY_STYLES = {"critical": "red", "high": "red", "medium": "yellow", "low":
 
 
 def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) -> Text:
-    """Findings and claims with their evidence: the first few of each, unless `whole`."""
+    """The first fault, the metrics, then findings and claims: a few of each, unless `whole`."""
     most = None if whole else _MOST_LISTED
-    score = "no score" if report.score is None else f"score {report.score:g}"
-    lines = [
-        Text.assemble(
-            (report.verdict.upper(), f"bold {_VERDICT_STYLES[report.verdict]}"),
-            f"  {score}  ",
-            (one_line(f"{trajectory.agent or ''} run {report.run_id}", _EXCERPT), "dim"),
-        )
-    ]
+    lines = [_headline(report, trajectory)]
+    if first := report.first_fault():
+        lines.append(_where(first, trajectory))
+        lines += _finding(first, trajectory)
     lines += [Text(f"  {one_line(reason)}") for reason in report.reasons]
-    lines += [_metric(name, metric) for name, metric in report.metrics.items()]
+    lines += _metrics(report, whole=whole)
     if report.jury:
         lines += _jury(report.jury)
 
-    by_gravity = sorted(report.findings, key=lambda f: list(_SEVERITY_STYLES).index(f.severity))
+    others = (finding for finding in report.findings if finding is not first)
+    by_gravity = sorted(others, key=lambda f: list(_SEVERITY_STYLES).index(f.severity))
     for finding in by_gravity[:most]:
         lines += _finding(finding, trajectory)
     supported = [claim for claim in report.claims if claim.verdict == "supported"]
     for claim in supported[-(most or 0) :]:
         lines += _claim(claim, trajectory)
     if most and max(len(by_gravity), len(supported)) > most:
-        totals = f"{len(by_gravity)} findings and {len(supported)} supported claims"
+        totals = f"{len(report.findings)} findings and {len(supported)} supported claims"
         lines.append(Text(f"  --all lists all {totals}.", "dim"))
     lines += [Text(f"  {one_line(note)}", "dim") for note in report.notes]
     return Text("\n").join(lines)
@@ -49,10 +46,41 @@ def summary(verdicts: Counter[str]) -> str:
     return f"{verdicts.total()} runs: {counts}"
 
 
+def _headline(report: Report, trajectory: Trajectory) -> Text:
+    score = "no score"
+    if report.score is not None:
+        score = f"score {report.score:g}, on {report.measured:.0%} of the weight"
+    return Text.assemble(
+        (report.verdict.upper(), f"bold {_VERDICT_STYLES[report.verdict]}"),
+        f"  {score}  ",
+        (one_line(f"{trajectory.agent or ''} run {report.run_id}", _EXCERPT), "dim"),
+    )
+
+
+def _where(first: Finding, trajectory: Trajectory) -> Text:
+    if first.step is None:
+        return Text("  What went wrong:", "bold")
+    return Text(f"  First went wrong at {_step(first.step, trajectory)}:", "bold")
+
+
+def _metrics(report: Report, *, whole: bool) -> Iterator[Text]:
+    idle = [name for name, each in report.metrics.items() if each.status == "not_applicable"]
+    for name, metric in report.metrics.items():
+        if whole or name not in idle:
+            yield _metric(name, metric)
+    if idle and not whole:
+        yield Text(f"  Not applicable: {one_line(', '.join(idle))}.", "dim")
+
+
 def _metric(name: str, metric: Metric) -> Text:
     value = metric.status.replace("_", " ") if metric.score is None else f"{metric.score:.2f}"
-    reason = f"  {one_line(metric.reason, _EXCERPT)}" if metric.reason else ""
-    return Text.assemble(f"  {one_line(name)} ", (value, "bold"), (reason, "dim"))
+    reason = f"  weight {metric.weight:<2g}  {one_line(metric.reason or '', _EXCERPT)}".rstrip()
+    return Text.assemble(f"  {one_line(name):<17} ", (value, "bold"), (reason, "dim"))
+
+
+def _step(index: int, trajectory: Trajectory) -> str:
+    step = trajectory.steps[index]
+    return f"step {index}, {one_line(step.role or step.name or step.kind, 60)}"
 
 
 def _jury(jury: JuryResult) -> Iterator[Text]:
@@ -91,8 +119,7 @@ def _quotes(evidence: list[Evidence], trajectory: Trajectory) -> Iterator[Text]:
 
 def _evidence(evidence: Evidence, trajectory: Trajectory) -> Text:
     if evidence.step is not None:
-        step = trajectory.steps[evidence.step]
-        source = f"step {evidence.step}, {one_line(step.role or step.name or step.kind, 60)}"
+        source = _step(evidence.step, trajectory)
     elif evidence.reference is not None:
         source = f"reference {evidence.reference}"
     else:

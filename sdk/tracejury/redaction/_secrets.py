@@ -80,7 +80,18 @@ def may_hold_secret(data: bytes) -> bool:
     return _UNION.search(data) is not None
 
 
-def find_secrets(data: bytes) -> Iterator[Secret]:
+def secrets_in(text: str) -> Iterator[Secret]:
+    """With offsets in characters. A mask counts as the secret that it stands for."""
+    data, byte, character = text.encode(errors="surrogatepass"), 0, 0
+    for kind, start, end in find_secrets(data, masks=True):
+        before, inside = (
+            len(part.decode(errors="surrogatepass")) for part in (data[byte:start], data[start:end])
+        )
+        byte, character = end, character + before + inside
+        yield Secret(kind, character - inside, character)
+
+
+def find_secrets(data: bytes, *, masks: bool = False) -> Iterator[Secret]:
     """The secrets in UTF-8 text, in order and without overlap."""
     position = 0
     while match := _UNION.search(data, position):
@@ -98,6 +109,8 @@ def find_secrets(data: bytes) -> Iterator[Secret]:
                 yield Secret(kind_of(data[start:end]), start, end)
         elif kind != "masked":
             yield Secret(kind, start, end)
+        elif masks:
+            yield Secret(data[start:end].split(b":")[1].decode("latin-1"), start, end)
 
 
 def kind_of(secret: bytes) -> str:

@@ -12,7 +12,7 @@ from tracejury.scoring._faithfulness._source import Place
 from tracejury.scoring._faithfulness._tiers import Review, Tier
 from tracejury.scoring._report import Claim, Evidence, Finding
 from tracejury.scoring._scorer import Failed, NotApplicable, Scored
-from tracejury.trajectory import Case, Step, Trajectory
+from tracejury.trajectory import Case, Trajectory
 
 _GRAVITY = ("low", "medium", "high", "critical")
 _FIXES = {
@@ -53,7 +53,7 @@ def faithfulness(
 def _judgements(
     trajectory: Trajectory, case: Case, review: Review | None
 ) -> Iterable[tuple[int, Statement, Judgement]]:
-    told = [number for number, step in enumerate(trajectory.steps) if _tells_the_user(step)]
+    told = [number for number, step in enumerate(trajectory.steps) if step.is_reply]
     if not told:
         return
     seen = Seen(trajectory)
@@ -63,7 +63,7 @@ def _judgements(
     for number, step in enumerate(trajectory.history):
         seen.add(step, earlier=number)
     for number, step in enumerate(trajectory.steps[: told[-1] + 1]):
-        if _tells_the_user(step):
+        if step.is_reply:
             judged = list(judge.judge_message(step.content))
             if review:
                 review.amend(judged, seen)
@@ -71,10 +71,6 @@ def _judgements(
                 yield number, statement, judgement
         else:
             seen.add(step, number=number)
-
-
-def _tells_the_user(step: Step) -> bool:
-    return step.kind == "message" and step.role == "assistant" and not step.internal
 
 
 def _claim(number: int, statement: Statement, judgement: Judgement) -> Claim:

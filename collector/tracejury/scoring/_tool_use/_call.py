@@ -1,6 +1,7 @@
 """A call, and how it ended."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,6 +41,11 @@ class Call:
     @property
     def failed(self) -> bool:
         return self.ending in ("failed", "no such tool")
+
+
+def read_calls(steps: Sequence[Step]) -> list[Call]:
+    kinds = ("tool", "retrieval", "handoff")
+    return [read_call(index, step) for index, step in enumerate(steps) if step.kind in kinds]
 
 
 def read_call(index: int, step: Step) -> Call:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from tracejury.scoring._tool_use._call import Call
 from tracejury.scoring._tool_use._faults import Fault, opening, short
+from tracejury.scoring._tool_use._mending import Mending
 from tracejury.scoring._tool_use._owning_up import Reply
-from tracejury.scoring._tool_use._recovery import Recovery
 from tracejury.semconv._content import Severity
 from tracejury.semconv._effects import name_words
 from tracejury.semconv._values import text
@@ -23,19 +23,29 @@ class Errors:
     def __init__(self, calls: Sequence[Call], run: Trajectory) -> None:
         self._steps = run.steps
         self._stopped = not run.complete or run.error is not None or run.halt is not None
-        self._recovery = Recovery(calls, run.steps)
+        self._mending = Mending(calls, run.steps)
         heard = [(i, s) for i, s in enumerate(run.steps) if s.content.strip() and not s.internal]
         self._replies = {i: Reply(step.content) for i, step in heard if step.role == "assistant"}
         self._replied = list(self._replies)
         self._requests = [i for i, step in heard if step.role == "user"]
         worked = [call for call in calls if call.ending == "succeeded"]
         self._successes = [call.index for call in worked]
-        self._escalations = [call.index for call in worked if _reaches_a_person(call)]
+        self._escalations = [call.index for call in worked if reaches_a_person(call)]
         self._last_handoff = max((c.index for c in worked if c.step.kind == "handoff"), default=-1)
 
     def ignored(self, call: Call) -> Fault | None:
-        if not call.failed or call.step.kind == "handoff" or self._recovery.made_up_for(call):
+        if not call.failed or call.step.kind == "handoff" or self.is_mended(call):
             return None
+        return self.unheeded(call)
+
+    def is_mended(self, call: Call) -> bool:
+        return self._mending.made_up_for(call)
+
+    def ended_the_run(self, call: Call) -> bool:
+        return self._stopped and not _any_between(self._replied, call.index, len(self._steps))
+
+    def unheeded(self, call: Call) -> Fault | None:
+        """Of a setback that was not mended: the fault, unless someone was told of it."""
         start, end = self._turn_of(call)
         replies = self._replies_between(call.index, end)
         is_read = call.step.changes_state is False
@@ -63,7 +73,9 @@ class Errors:
 
     def _fault(self, call: Call, severity: Severity, sequel: str, *replies: int) -> Fault:
         evidence = [quote for at in (call.index, *replies) for quote in opening(self._steps, at)]
-        message = f"{short(call.name)} failed{sequel}"
+        blocked = "blocked" if call.step.guardrail else "was blocked"
+        setback = "failed" if call.failed else blocked
+        message = f"{short(call.name)} {setback}{sequel}"
         return Fault("ignored_error", severity, call.index, call.name, message, _FIX, evidence)
 
     def _turn_of(self, call: Call) -> tuple[int, int]:
@@ -89,5 +101,5 @@ def _any_between(indexes: Sequence[int], start: int, end: int) -> bool:
     return _first_after(indexes, start, end) < end
 
 
-def _reaches_a_person(call: Call) -> bool:
+def reaches_a_person(call: Call) -> bool:
     return _TO_A_PERSON.search(" ".join(name_words(call.name))) is not None

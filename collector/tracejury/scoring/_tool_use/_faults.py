@@ -57,7 +57,7 @@ def _finding(group: list[Fault]) -> Finding:
     more = f" and {len(others) - 5} more" if len(others) > 5 else ""
     also = f" Likewise at step{'s' * (len(others) > 1)} {', '.join(others[:5])}{more}."
     return Finding(
-        rule=f"tool_use.{worst.rule}",
+        rule=worst.rule if "." in worst.rule else f"tool_use.{worst.rule}",
         severity=worst.severity,
         step=worst.step,
         message=worst.message + (also if others else ""),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tracejury.llm._client import Failure, Model
 from tracejury.scoring._scorer import Failed, NotApplicable, Scored
 from tracejury.scoring._tool_use._arguments import Arguments
-from tracejury.scoring._tool_use._call import Call, read_call
+from tracejury.scoring._tool_use._call import Call, read_calls
 from tracejury.scoring._tool_use._choice import review_choice
 from tracejury.scoring._tool_use._errors import Errors
 from tracejury.scoring._tool_use._faults import Fault, findings, grade
@@ -18,8 +18,7 @@ def tool_use(
 ) -> Scored | NotApplicable | Failed:
     """With `model`, a litellm model also reviews the choice of tools. It can only add findings."""
     steps = trajectory.steps
-    kinds = ("tool", "retrieval", "handoff")
-    calls = [read_call(index, step) for index, step in enumerate(steps) if step.kind in kinds]
+    calls = read_calls(steps)
     arguments = Arguments(trajectory.tools, steps)
     faults = list(unpermitted(calls, case, steps))
     if trajectory.content_captured:
