@@ -18,15 +18,19 @@ from tracejury.cli._import import import_runs
 from tracejury.cli._key import key
 from tracejury.cli._output import complain, guarded_streams, stdout
 from tracejury.cli._pool import pool
+from tracejury.cli._run import run_task
 from tracejury.cli._serve import serve
 from tracejury.cli._show import show
 from tracejury.cli._simulate import simulate_runs
 from tracejury.cli._sql import sql
+from tracejury.cli._suite import run_suite
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo)
 app.command()(show)
 app.command("eval")(evaluate_runs)
+app.command("run")(run_task)
+app.command("suite")(run_suite)
 app.command()(compare_judges)
 app.command("import")(import_runs)
 app.command("export")(export_runs)

@@ -34,14 +34,14 @@ _HEALTH = "/healthz"
 _STATUSES = {BusyError: 503, StoreFailedError: 503, TooLargeError: 413}
 
 
-def make_app(api: Api, intake: Intake, token: str | None, instance: str) -> Starlette:
+def make_app(api: Api | None, intake: Intake, token: str | None, instance: str) -> Starlette:
+    """With no `api` it only takes OTLP."""
     # Writers have threads of their own, so that slow queries cannot hold up a commit.
     writers = _Writers(intake)
-    posts = {
-        **{signal.http_path: partial(writers.otlp, signal) for signal in SIGNALS},
-        **{path: partial(writers.write, handler) for path, handler in api.writes.items()},
-        **{path: partial(_read, handler) for path, handler in api.reads.items()},
-    }
+    posts = {signal.http_path: partial(writers.otlp, signal) for signal in SIGNALS}
+    if api:
+        posts |= {path: partial(writers.write, handler) for path, handler in api.writes.items()}
+        posts |= {path: partial(_read, handler) for path, handler in api.reads.items()}
 
     async def health(_: Request) -> Response:
         return JSONResponse({"status": "ok", "instance": instance})

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Protocol
 
 from tracejury.store._database import StoreFailedError
-from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Telemetry
 
@@ -31,10 +31,15 @@ class TooLargeError(TracejuryError):
     """Trying again will not help."""
 
 
+class Sink(Protocol):
+    def add(self, telemetry: Sequence[Telemetry], *, settled: bool) -> int:
+        """Keep what is new, and count it."""
+
+
 class Intake:
     """A request holds its place from its first byte until it is committed."""
 
-    def __init__(self, store: Store, limits: Limits, on_commit: Callable[[], None]) -> None:
+    def __init__(self, store: Sink, limits: Limits, on_commit: Callable[[], None]) -> None:
         self.limits = limits
         self._store = store
         self._on_commit = on_commit

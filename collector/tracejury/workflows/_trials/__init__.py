@@ -1,0 +1,1 @@
+"""Running an agent on tasks, many times, and judging each trial."""

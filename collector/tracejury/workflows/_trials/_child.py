@@ -1,0 +1,153 @@
+"""A child process that can neither hang us, fill our memory, nor leave its own children behind."""
+
+import os
+import selectors
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal
+
+from tracejury.trajectory import TracejuryError
+
+MOST_OUTPUT = 32 * 2**20
+_ERRORS_KEPT = _CHUNK = 2**16
+_TICK = 0.02
+_LAST_WORDS = 0.2
+"""After it exits, for a filter such as `tee` to pass on the rest."""
+_GRACE = 1.0
+"""Between SIGTERM and SIGKILL."""
+
+Cause = Literal["exit", "timeout", "flood", "stop"]
+
+
+class CannotStartError(TracejuryError):
+    """The command is at fault, not what it would have done."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    cause: Cause
+    status: int
+    """Its exit code, or minus the number of the signal that ended it."""
+    output: bytes
+    errors: bytes
+    """The end of its standard error."""
+    start_ns: int
+    seconds: float
+
+
+def run_child(
+    arguments: Sequence[str],
+    given: bytes,
+    *,
+    timeout: float,
+    environment: Mapping[str, str] | None = None,
+    folder: Path | None = None,
+    stop: threading.Event | None = None,
+) -> Ended:
+    """Runs it with `given` on its standard input. However it ends, its process group ends too."""
+    start_ns, start = time.time_ns(), time.monotonic()
+    pipe = subprocess.PIPE
+    try:
+        process = subprocess.Popen(
+            arguments,
+            0,
+            None,
+            pipe,
+            pipe,
+            pipe,
+            cwd=folder,
+            env=environment,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise CannotStartError(f"cannot start {arguments[0]}: {error.strerror}") from error
+
+    with process, selectors.DefaultSelector() as selector:
+        try:
+            pipes = _Pipes(process, selector, given)
+
+            def cause() -> Cause | None:
+                if pipes.flooded:
+                    return "flood"
+                if process.poll() is not None:
+                    return "exit"
+                return "stop" if stop and stop.is_set() else None
+
+            pipes.pump(cause, timeout)
+            why, seconds = cause() or "timeout", time.monotonic() - start
+            if why == "exit":
+                pipes.pump(pipes.finished, _LAST_WORDS)
+            _signal_group(process, signal.SIGTERM)
+            pipes.pump(pipes.finished, _GRACE)
+        finally:
+            _signal_group(process, signal.SIGKILL)
+    why = "flood" if pipes.flooded and why == "exit" else why
+    output, errors = bytes(pipes.output), bytes(pipes.errors)
+    return Ended(why, process.returncode, output, errors, start_ns, seconds)
+
+
+def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    # macOS answers "not permitted" for a group that holds only the dead.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+class _Pipes:
+    def __init__(
+        self, process: subprocess.Popen[bytes], selector: selectors.BaseSelector, given: bytes
+    ) -> None:
+        self.output, self.errors = bytearray(), bytearray()
+        self.flooded = False
+        self._process, self._selector = process, selector
+        self._unsent = memoryview(given)
+        for pipe, event, handle in (
+            (process.stdin, selectors.EVENT_WRITE, self._send),
+            (process.stdout, selectors.EVENT_READ, self._take_output),
+            (process.stderr, selectors.EVENT_READ, self._take_errors),
+        ):
+            assert pipe is not None
+            os.set_blocking(pipe.fileno(), False)
+            selector.register(pipe, event, (pipe, handle))
+
+    def finished(self) -> bool:
+        return not self._selector.get_map() and self._process.poll() is not None
+
+    def pump(self, done: Callable[[], object], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not done() and time.monotonic() < deadline:
+            if not self._selector.get_map():
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_TICK)
+                continue
+            for key, _ in self._selector.select(_TICK):
+                pipe, goes_on = key.data
+                if not goes_on(pipe):
+                    self._selector.unregister(pipe)
+                    pipe.close()
+
+    def _send(self, pipe: IO[bytes]) -> bool:
+        try:
+            self._unsent = self._unsent[pipe.write(self._unsent[:_CHUNK]) or 0 :]
+        except BrokenPipeError:
+            return False
+        return bool(self._unsent)
+
+    def _take_output(self, pipe: IO[bytes]) -> bool:
+        chunk = os.read(pipe.fileno(), _CHUNK)
+        self.flooded = len(self.output) + len(chunk) > MOST_OUTPUT
+        if self.flooded:
+            return False
+        self.output += chunk
+        return bool(chunk)
+
+    def _take_errors(self, pipe: IO[bytes]) -> bool:
+        chunk = os.read(pipe.fileno(), _CHUNK)
+        self.errors += chunk
+        del self.errors[:-_ERRORS_KEPT]
+        return bool(chunk)

@@ -1,0 +1,4 @@
+name: orders
+cases:
+  - task: tasks/first-order.yaml
+  - task: tasks/second-order.yaml
