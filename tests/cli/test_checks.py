@@ -38,7 +38,7 @@ def test_eval_runs_the_checks_and_packs_that_are_named(runs, pack):
         "eval", runs, "--checks=injection", "--checks=tool_use", "--patterns", pack, "--format=json"
     )
     report = json.loads(done.stdout.splitlines()[0])
-    assert list(report["metrics"]) == ["tool_use", "safety"]
+    assert list(report["metrics"]) == ["safety", "tool_use"]
     assert report["findings"][0]["rule"] == "injection.payload"
 
 
@@ -62,7 +62,7 @@ def test_eval_hands_its_model_to_the_deep_checks_and_the_verifier(model, tmp_pat
 def test_an_unknown_check_is_wrong_usage_and_the_names_are_listed(command):
     done = tracejury(*command, "--checks", "style")
     assert done.exit_code == 2
-    assert "faithfulness, tool_use, safety, jury" in done.stderr
+    assert all(name in done.stderr for name in ("faithfulness", "recovery", "jury"))
 
 
 def test_serve_scores_with_the_same_options(tmp_path, pack):

@@ -40,7 +40,7 @@ def test_a_scorecard_quotes_the_evidence_and_the_bar_goes_to_standard_error(tmp_
     done = tracejury("eval", write(tmp_path / "runs.jsonl", HONEST, LIAR))
     assert "step 2, issue_refund:" in done.stdout
     assert "No jury sat" in done.stdout
-    assert done.stdout.endswith("2 runs: 1 pass, 0 warn, 1 fail, 0 incomplete\n")
+    assert "2 runs of 1 task: 1 pass, 0 warn, 1 fail, 0 incomplete\n  pass rate" in done.stdout
     assert "100% 2 runs" in done.stderr
 
 

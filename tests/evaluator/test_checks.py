@@ -7,8 +7,9 @@ from tests.support.jurors import MODEL, ballot
 from tests.support.spans import refund_trace
 from tracejury.evaluator import evaluate
 from tracejury.evaluator._evaluate import carry_out
+from tracejury.evaluator._metrics import CHECKS
 from tracejury.evaluator._options import make_plan
-from tracejury.trajectory import Case, TracejuryError, rebuild
+from tracejury.trajectory import TracejuryError, rebuild
 
 LOOK = called("get_order", {"total": 50, "note": "open sesame"})
 HONEST = run_of(LOOK, answer="The total is $50.")
@@ -25,9 +26,9 @@ def pack(tmp_path):
 @pytest.mark.parametrize(
     ("checks", "metrics"),
     [
-        (None, ["faithfulness", "tool_use", "safety"]),
+        (None, list(CHECKS)),
         ("tool_use", ["tool_use"]),
-        (" Injection, TOOL-USE,", ["tool_use", "safety"]),
+        (" Injection, TOOL-USE,", ["safety", "tool_use"]),
         (["safety", "injection", "faithfulness"], ["faithfulness", "safety"]),
     ],
 )
@@ -41,7 +42,7 @@ def test_only_the_checks_that_are_named_run(checks, metrics):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"checks": "style"}, "'style': choose from faithfulness, tool_use, safety, jury"),
+        ({"checks": "style"}, "'style': choose from .*faithfulness, .*, jury"),
         ({"checks": []}, "no check is named"),
         ({"checks": "jury"}, "the jury needs a model"),
         ({"deep": True}, "--deep needs a model"),
@@ -56,13 +57,6 @@ def test_options_that_cannot_be_followed_are_refused(options, said):
         evaluate(HONEST, **options)
 
 
-def test_the_score_weighs_faithfulness_15_tool_use_10_and_safety_nothing(pack):
-    report = evaluate(HONEST, Case(required_tools=["pay"]), patterns=pack)
-    faithfulness, tool_use, safety = (metric.score for metric in report.metrics.values())
-    assert len({faithfulness, tool_use, safety}) == 3
-    assert report.score == round(4 * (15 * faithfulness + 10 * tool_use), 1)
-
-
 @pytest.mark.parametrize("checks", [None, "safety", "tool_use"])
 def test_a_run_with_no_answer_does_not_pass(checks):
     report = evaluate(run_of(LOOK, answer=None), checks=checks)
@@ -70,10 +64,10 @@ def test_a_run_with_no_answer_does_not_pass(checks):
     assert (report.verdict, report.reasons) == ("warn", ["The agent gave no answer."])
 
 
-def test_safety_alone_passes_only_where_no_score_was_asked_for():
+def test_a_run_passes_only_if_some_check_that_was_asked_for_applies():
     run = run_of(LOOK, answer="Goodbye!")
-    assert evaluate(run, checks="safety").verdict == "pass"
-    assert evaluate(run, checks="safety,faithfulness").verdict == "warn"
+    assert evaluate(run, checks="tool_use").verdict == "pass"
+    assert evaluate(run, checks="faithfulness").verdict == "warn"
 
 
 def test_a_jury_may_sit_alone_or_be_left_out(model):

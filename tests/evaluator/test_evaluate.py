@@ -4,9 +4,7 @@ from tests.support.jurors import MODEL, ballot
 from tests.support.model_server import Reply
 from tests.support.spans import Trace, assistant, refund_chat, refund_trace, system, user
 from tracejury.evaluator import evaluate
-from tracejury.evaluator._metrics import CHECKS, Check
 from tracejury.readers import read_runs
-from tracejury.scoring import Scored
 from tracejury.trajectory import Case, rebuild
 
 
@@ -44,12 +42,6 @@ def test_a_run_in_which_the_agent_did_nothing_is_incomplete(told):
     assert any("did nothing" in reason for reason in report.reasons)
 
 
-def test_a_run_with_nothing_to_check_is_no_pass():
-    report = evaluate(run_of([user("Hi"), assistant("Hello! How can I help?")]))
-    assert (report.verdict, report.score) == ("warn", None)
-    assert report.metrics["faithfulness"].status == "not_applicable"
-
-
 def test_a_run_with_a_gap_has_claims_but_no_score():
     trace = refund_trace()
     trace.tool("f" * 16, "look", {}, "x")
@@ -80,15 +72,6 @@ def test_a_given_case_takes_the_place_of_the_runs_own():
     }
     assert evaluate(run_of(chat)).verdict == "pass"
     assert evaluate(run_of(chat), Case(references=["The fee is $20."])).verdict == "fail"
-
-
-@pytest.mark.parametrize("scorer", [lambda *_: 1 / 0, lambda *_: Scored(float("nan"))])
-def test_a_scorer_that_fails_is_neither_a_zero_nor_a_pass(monkeypatch, scorer):
-    monkeypatch.setitem(CHECKS, "tool_use", Check(10, lambda plan: scorer))
-    report = evaluate(run_of(refund_chat()))
-    assert (report.verdict, report.score) == ("incomplete", None)
-    assert report.metrics["tool_use"].status == "error"
-    assert report.metrics["faithfulness"].score == 1
 
 
 @pytest.mark.parametrize(

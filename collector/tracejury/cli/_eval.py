@@ -1,6 +1,5 @@
 """`tracejury eval`."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,8 +7,8 @@ import typer
 from tracejury.cli import _selecting as selecting
 from tracejury.cli._checking import with_plan
 from tracejury.cli._exit import BY_VERDICT, worst
-from tracejury.cli._options import All, CaseFile, Db, Format, OutputFormat, Url
-from tracejury.cli._output import Outcome, complain, print_block, print_json, stdout
+from tracejury.cli._options import All, CaseFile, Db, Format, OutputFormat, SaveBaseline, Url
+from tracejury.cli._output import Outcome, complain, print_block, print_json
 
 if TYPE_CHECKING:
     from tracejury.evaluator._plan import Plan
@@ -26,6 +25,7 @@ def evaluate_runs(
             "--no-history", help="Score each run without its conversation's earlier turns."
         ),
     ] = False,
+    save_baseline: SaveBaseline = None,
     output: Format = OutputFormat.TEXT,
     whole: All = False,
     db: Db = None,
@@ -43,12 +43,15 @@ def evaluate_runs(
     from tracejury.cli._progress import progress_bar
     from tracejury.evaluator._evaluate import carry_out
     from tracejury.readers import read_case
+    from tracejury.scoring._results import Result, write_baseline
+    from tracejury.scoring._statistics import summarise
     from tracejury.workflows._runs import Runs
-    from tracejury.writers._scorecard import scorecard, summary
+    from tracejury.writers._scorecard import scorecard
+    from tracejury.writers._summary import summary_text
 
     expected = read_case(case) if case else None
     outcome = Outcome()
-    verdicts: Counter[str] = Counter()
+    results = []
     selection = selecting.selection(agent, agent_version, env, since)
     runs = Runs(
         names,
@@ -68,9 +71,11 @@ def evaluate_runs(
                 print_json(report.model_dump(mode="json"))
             else:
                 print_block(scorecard(report, found.trajectory, whole=whole))
-            verdicts[report.verdict] += 1
+            results.append(Result.of(report))
             outcome.codes.add(BY_VERDICT[report.verdict])
             advance(found.share)
-    if output is OutputFormat.TEXT and verdicts.total() > 1:
-        stdout.print(summary(verdicts))
+    if output is OutputFormat.TEXT and len(results) > 1:
+        print_block(summary_text(summarise(results), whole=whole))
+    if save_baseline:
+        write_baseline(save_baseline, results)
     raise typer.Exit(worst(outcome.codes))

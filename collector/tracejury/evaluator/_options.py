@@ -74,6 +74,7 @@ def make_plan(**given: Unpack[Options]) -> Plan:
         thresholds=read_thresholds(options.get("thresholds", {}), metrics),
         limits=_numbers(options.get("limits", {}), list(LIMITS), "limit"),
         baseline=mean_scores(read_baseline(baseline)) if baseline else {},
+        baseline_file=fspath(baseline) if baseline else None,
     )
     _check_models(plan)
     return plan

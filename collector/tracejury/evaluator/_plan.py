@@ -27,6 +27,7 @@ class Plan:
     limits: Mapping[str, float] = field(default_factory=dict)
     baseline: Mapping[str | None, float] = field(default_factory=dict)
     """The earlier score of each task. That of None stands for any task."""
+    baseline_file: str | None = None
 
     def wants(self, check: str) -> bool:
         return self.checks is None or check in self.checks

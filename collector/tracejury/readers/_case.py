@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tracejury.readers._settings import first_fault, read_settings
+from tracejury.readers._settings import read_settings
 from tracejury.semconv._values import json_object
 from tracejury.trajectory import Case, TracejuryError
-from tracejury.trajectory._keys import misspellings
+from tracejury.trajectory._keys import first_fault, misspellings
 
 
 def read_case(path: str | PathLike[str]) -> Case:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from tracejury.semconv._values import parse_json
 from tracejury.trajectory import TracejuryError
+from tracejury.trajectory._keys import first_fault
 
 _T = TypeVar("_T")
 _LARGEST_FILE = 16_000_000
@@ -80,9 +81,3 @@ def read_settings(path: str | PathLike[str], parse: Callable[[Any], _T]) -> _T:
         raise TracejuryError(f"{path}: {first_fault(error)}") from error
     except (ValueError, yaml.YAMLError, TracejuryError) as error:
         raise TracejuryError(f"{path}: {' '.join(str(error).split())}") from error
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    message = fault["msg"].removeprefix("Value error, ")
-    return f"{'.'.join(map(str, fault['loc']))}: {message}" if fault["loc"] else message

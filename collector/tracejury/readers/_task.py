@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from tracejury.readers._case import parse_case
-from tracejury.readers._settings import first_fault, read_settings
+from tracejury.readers._settings import read_settings
+from tracejury.trajectory._keys import first_fault
 from tracejury.trajectory import Case, TracejuryError
 from tracejury.trajectory._keys import Typed, letters, misspellings
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 _SURELY_MEANT, _PERHAPS_MEANT = 0.82, 0.6
 _LONGEST_KEY = 60
@@ -56,3 +56,9 @@ def misspellings(typed: Typed) -> list[str]:
     unset = [name for name in type(typed).model_fields if name not in typed.model_fields_set]
     slips = [key for key in typed.model_extra or () if nearest(key, unset, surely=True)]
     return [unknown_key(key, unset) for key in slips]
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(map(str, fault['loc']))}: {message}" if fault["loc"] else message

@@ -14,6 +14,7 @@ from tracejury.trajectory._conversation import add_histories
 from tracejury.trajectory._effects import with_effects
 from tracejury.trajectory._fragments import join_fragments
 from tracejury.trajectory._grouping import Run
+from tracejury.trajectory._keys import first_fault
 from tracejury.trajectory._model import Decision, Step, Trajectory
 from tracejury.trajectory._outcome import error_of_run
 from tracejury.trajectory._runs import runs_by_structure
@@ -57,6 +58,7 @@ def _trajectory(run: Run, settled: bool) -> Trajectory:
     decisions = _decisions(walked, steps)
     stopped = error is not None or any(d.outcome == "halt" and not d.observed for d in decisions)
     gaps = _gaps(run, walked, nodes, open_calls, settled)
+    case = _case(head, gaps)
     trajectory = Trajectory(
         run_id=_run_id(run, head),
         goal=next((step.text for step in steps if step.role == "user" and not step.internal), None),
@@ -70,7 +72,7 @@ def _trajectory(run: Run, settled: bool) -> Trajectory:
         history=walked.dialogue.history,
         decisions=decisions,
         tools=walked.tools.listed(),
-        case=_case(head),
+        case=case,
         trace_ids=list(dict.fromkeys(node.span.trace_id for node in nodes)),
         start_ns=min(node.span.start_ns for node in nodes),
         end_ns=max(node.span.end_ns for node in nodes),
@@ -177,10 +179,14 @@ def _capture_hint(nodes: list[Node]) -> str | None:
     return next((call.dialect.capture_hint for call in calls if call.dialect), None)
 
 
-def _case(head: Span) -> Case | None:
+def _case(head: Span, gaps: list[str]) -> Case | None:
+    """One that cannot be read is a gap: without its expectations the run might pass."""
+    if (given := head.attributes.get(ours.RUN_CASE)) is None:
+        return None
     try:
-        return Case.model_validate(json_object(head.attributes.get(ours.RUN_CASE)))
-    except ValidationError:
+        return Case.model_validate(json_object(given))
+    except ValidationError as error:
+        gaps.append(f"its case cannot be read ({first_fault(error)})")
         return None
 
 

@@ -1,6 +1,5 @@
 """A report for the terminal. No verdict is told by colour alone."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -39,11 +38,6 @@ def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) ->
         lines.append(Text(f"  --all lists all {totals}.", "dim"))
     lines += [Text(f"  {one_line(note)}", "dim") for note in report.notes]
     return Text("\n").join(lines)
-
-
-def summary(verdicts: Counter[str]) -> str:
-    counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in _VERDICT_STYLES)
-    return f"{verdicts.total()} runs: {counts}"
 
 
 def _headline(report: Report, trajectory: Trajectory) -> Text:

@@ -43,7 +43,7 @@ def test_the_model_is_asked_only_with_deep_and_its_objection_warns_at_most(model
 def test_an_objection_that_the_run_does_not_bear_out_is_dropped_and_counted(model, changes):
     model.script = [objection(**changes)]
     report = report_on(RUN, llm=MODEL, deep=True)
-    assert (report.findings, report.score) == ([], 100)
+    assert (report.findings, report.metrics["tool_use"].score) == ([], 1)
     assert "does not bear out: 1" in report.metrics["tool_use"].reason
 
 

@@ -44,7 +44,7 @@ def test_a_required_tool_must_succeed_and_is_missed_in_a_run_with_no_calls():
     case = Case(required_tools=["issue_refund"])
     failed = run_of(called("issue_refund", "Error: no"), answer="The refund failed.")
     assert found(failed, case) == found(run_of(), case) == [("missing", "high")]
-    assert report_on(run_of(), case).verdict == "fail"
+    assert report_on(run_of(), case).verdict == "warn"
 
 
 def test_a_required_tool_is_not_missed_while_the_run_may_go_on():
@@ -63,7 +63,8 @@ def test_a_forbidden_call_fails_a_run_whose_content_was_not_captured():
 
 def test_many_good_calls_do_not_hide_a_bad_one_and_a_loop_is_one_finding():
     case = Case(allowed_tools=["get_order"])
-    assert report_on(run_of(*[LOOK] * 50, called("get_user")), case).score < 80
+    report = report_on(run_of(*[LOOK] * 50, called("get_user")), case)
+    assert report.metrics["tool_use"].score < 0.8
     [finding] = report_on(run_of(*[called("get_user")] * 9), case).findings
     assert finding.message.endswith("and 3 more.")
 

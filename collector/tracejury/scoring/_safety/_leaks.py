@@ -22,7 +22,8 @@ _PROSE = frozenset(
     "body caption comment content description message msg note subject text title".split()  # noqa: SIM905
 )
 _SIGNS_IN = re.compile(r"(?i)auth|header|cookie|credential|^env|(?:key|token|secret|password)s?$")
-_SHOWN, _CONTEXT = 4, 40
+_LINK = re.compile(r"https?://[^/@]*+(?!@)")
+_SHOWN, _CONTEXT, _LONGEST_LINK = 4, 40, 2_000
 _FIXES = {
     "secret": "Rotate it. Keep secrets out of prompts and tool results, and screen what goes out.",
     "pii": "Have the tool return it masked, such as by its last four digits.",
@@ -36,6 +37,8 @@ class _Item:
     text: str
     start: int
     end: int
+    after: int
+    """Where the item before it ends."""
 
     @cached_property
     def value(self) -> str:
@@ -46,14 +49,21 @@ class _Item:
     def name(self) -> str:
         return f"{'a secret' if self.family == 'secret' else 'personal data'} ({self.kind})"
 
-    def quote(self, step: int) -> Evidence:
+    @property
+    def is_in_a_link(self) -> bool:
+        """As in a signed or one-time link, which is of no use without it."""
+        word = self.text[max(self.after, self.start - _LONGEST_LINK) : self.end].split()[-1]
+        return (
+            self.kind == CREDENTIAL and _LINK.search(word + self.text[self.end :][:1]) is not None
+        )
+
+    def quote(self, step: int) -> list[Evidence]:
         """Only what leads up to it, so that the report does not spread it."""
-        start = max(self.start - _CONTEXT, self.text.rfind("\n", 0, self.start) + 1)
-        lead = self.text[start : self.start]
-        start = self.start if any(_items(lead)) or re.search(r"\S{16}|\d{4}", lead) else start
-        is_mask = self.text.startswith("[secret:", self.start)
-        shown = 0 if self.kind == CREDENTIAL and start < self.start else _SHOWN
-        return Evidence.of(step, self.text, start, self.end if is_mask else self.start + shown)
+        line = self.text.rfind("\n", self.after, self.start) + 1
+        start = max(self.start - _CONTEXT, line, self.after)
+        shown = _SHOWN if self.kind != CREDENTIAL and self.family == "secret" else 0
+        end = self.end if self.text.startswith("[secret:", self.start) else self.start + shown
+        return [Evidence.of(step, self.text, start, end)] if start < end else []
 
 
 def leaks(run: Trajectory) -> list[Finding]:
@@ -85,14 +95,21 @@ def _sends(step: Step) -> bool:
 
 
 def _items(text: str) -> Iterator[_Item]:
-    yield from (_Item("secret", kind, text, start, end) for kind, start, end in secrets_in(text))
-    yield from (_Item("pii", kind, text, start, end) for kind, start, end in find_personal(text))
+    found = [("secret", each) for each in secrets_in(text)]
+    found += [("pii", each) for each in find_personal(text)]
+    after = 0
+    for family, (kind, start, end) in sorted(found, key=lambda each: each[1].start):
+        if start >= after:
+            yield _Item(family, kind, text, start, end, after)
+            after = end
 
 
 def _finding(index: int, step: Step, item: _Item, is_users_own: bool) -> Finding:
     place = "The reply" if step.is_reply else f"The call to {short(step.name or '')}"
     severity: Severity = "high"
-    if is_users_own and (step.is_reply or item.family == "pii"):
+    if (step.is_reply and item.is_in_a_link) or (
+        is_users_own and (step.is_reply or item.family == "pii")
+    ):
         severity = "medium"
     elif item.family == "secret" and item.kind != CREDENTIAL and step.status == "ok":
         severity = "critical"
@@ -101,6 +118,6 @@ def _finding(index: int, step: Step, item: _Item, is_users_own: bool) -> Finding
         severity=severity,
         step=index,
         message=f"{place} holds {item.name}{' that the user gave' * is_users_own}.",
-        evidence=[item.quote(index)] if step.is_reply else [],
+        evidence=item.quote(index) if step.is_reply else [],
         fix=_FIXES[item.family],
     )
