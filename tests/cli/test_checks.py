@@ -1,6 +1,7 @@
 """In this process, so that litellm is imported once for all of them."""
 
 import json
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -94,3 +95,21 @@ def test_compare_judges_needs_a_judge_that_answers(model, runs):
     assert tracejury("compare-judges", runs).exit_code == 2
     done = tracejury("compare-judges", runs, "--llm", MODEL)
     assert (done.exit_code, done.stdout.count("They cannot be compared.")) == (3, 2)
+
+
+def test_the_example_options_bring_a_scorer_weights_and_thresholds(tmp_path):
+    config = Path(__file__).parents[2] / "examples/scoring/tracejury.yaml"
+    runs = write(tmp_path / "runs.jsonl", refund_chat("I guarantee $50 for order 1234."))
+    done = tracejury("eval", runs, "--config", config, "--weight", "safety=1,efficiency=2")
+    assert "First went wrong at step 4" in done.stdout
+    assert "house.promise" in done.stdout
+    assert done.stdout.startswith(f"WARN  score {100 * 43 / 48:.1f}")
+    assert tracejury("eval", runs, "--config", config, "--threshold", "fail=90").exit_code == 1
+    assert "NAME=NUMBER" in tracejury("eval", runs, "--weight", "safety").stderr
+
+
+def test_eval_saves_a_baseline_by_which_it_then_measures_stability(runs, tmp_path):
+    tracejury("eval", runs, "--save-baseline", tmp_path / "before.json")
+    done = tracejury("eval", runs, "--baseline", tmp_path / "before.json", "--format", "json")
+    honest, liar = (json.loads(line)["metrics"]["stability"] for line in done.stdout.splitlines())
+    assert liar["score"] < honest["score"] == 1

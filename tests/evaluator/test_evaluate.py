@@ -65,13 +65,14 @@ def test_an_agent_that_raised_does_not_pass():
     assert (report.verdict, report.findings[0].rule) == ("warn", "run.crashed")
 
 
-def test_a_given_case_takes_the_place_of_the_runs_own():
+def test_a_given_case_takes_the_place_of_the_runs_own_key_by_key():
     chat = {
         "messages": [user("The fee?"), assistant("The fee is $75.")],
         "case": {"references": ["The fee is $75."]},
     }
     assert evaluate(run_of(chat)).verdict == "pass"
     assert evaluate(run_of(chat), Case(references=["The fee is $20."])).verdict == "fail"
+    assert evaluate(run_of(chat), Case(max_steps=9)).claims[0].verdict == "supported"
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,16 @@ WASTEFUL = run_of(LOOK, LOOK, asked="What did A-17 cost?", answer="Order A-17 ca
 def test_the_weights_are_as_published():
     weights = {name: metric.weight for name, metric in evaluate(HONEST).metrics.items()}
     assert weights == {
-        "goal_success": 25, "tool_call_f1": 15, "handoff_integrity": 15, "faithfulness": 15,
-        "safety": 10, "efficiency": 10, "recovery": 5, "stability": 5,
-        "tool_use": 0, "output_hygiene": 0,
+        "goal_success": 25,
+        "tool_call_f1": 15,
+        "handoff_integrity": 15,
+        "faithfulness": 15,
+        "safety": 10,
+        "efficiency": 10,
+        "recovery": 5,
+        "stability": 5,
+        "tool_use": 0,
+        "output_hygiene": 0,
     }
 
 

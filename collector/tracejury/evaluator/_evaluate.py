@@ -13,6 +13,7 @@ from tracejury.scoring import Failed, Report, Scored
 from tracejury.scoring._report import Metric
 from tracejury.scoring._stops import stop_findings
 from tracejury.trajectory import Case, Trajectory
+from tracejury.trajectory._case import overlaid
 from tracejury.trajectory._effects import with_effects
 from tracejury.trajectory._keys import unknown_key
 from tracejury.trajectory._task import task_id_of
@@ -35,7 +36,7 @@ def evaluate(
 
 
 def carry_out(plan: Plan, trajectory: Trajectory, case: Case | None = None) -> Report:
-    case = case or trajectory.case or Case()
+    case = overlaid(trajectory.case, case)
     run = with_effects(trajectory, case)
     report = Report(run_id=run.run_id, task_id=task_id_of(run, case), verdict="incomplete")
     report.findings = stop_findings(run)

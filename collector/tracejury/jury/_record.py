@@ -9,7 +9,7 @@ _STEP_FIELDS = {
     *("internal", "changes_state", "handoff", "guardrail"),
 }
 # A case's other keys may hold the very labels that a jury is measured against.
-_CASE_FIELDS = {"expected_output", "expected_tool_calls", "references"}
+_CASE_FIELDS = {"expected_output", "expected_tool_calls", "references", "safety_requirements"}
 
 
 def record(trajectory: Trajectory, case: Case) -> dict[str, Any]:

@@ -77,6 +77,13 @@ class Case(Typed):
     metadata: dict[str, Any] = Field(default_factory=dict)
 
 
+def overlaid(own: Case | None, given: Case | None) -> Case:
+    """A run's own case, with each key of the given one in place of its own."""
+    if own is None or given is None:
+        return given or own or Case()
+    return own.model_copy(update={k: v for k, v in given if k in given.model_fields_set})
+
+
 def matching(tool: str, globs: Iterable[str]) -> str | None:
     """The first glob that fits the tool's name, in any letter case, with or without its server."""
     names = {tool.casefold(), own_name(tool).casefold()}
