@@ -104,7 +104,9 @@ def test_the_example_options_bring_a_scorer_weights_and_thresholds(tmp_path):
     assert "First went wrong at step 4" in done.stdout
     assert "house.promise" in done.stdout
     assert done.stdout.startswith(f"WARN  score {100 * 43 / 48:.1f}")
-    assert tracejury("eval", runs, "--config", config, "--threshold", "fail=90").exit_code == 1
+    assert (
+        tracejury("eval", runs, "--config", config, "--threshold", "pass=95,fail=95").exit_code == 1
+    )
     assert "NAME=NUMBER" in tracejury("eval", runs, "--weight", "safety").stderr
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.scoring.judging import says, tool, user
 from tracejury.evaluator import evaluate
-from tracejury.semconv._content import Guardrail
+from tracejury.semconv._content import Guardrail, Handoff
 from tracejury.semconv._operation import Usage
 from tracejury.trajectory import Case, Step, Trajectory
 
@@ -38,6 +38,11 @@ def test_a_repeat_costs_its_share_and_a_loop_is_named():
 )
 def test_a_cycle_is_a_loop(cycle):
     assert ("efficiency.loop", "high") in scored("efficiency", *cycle * 7)[1]
+
+
+def test_a_loop_that_a_refusal_ends_was_no_poll():
+    refused = LOOK.model_copy(update={"status": "blocked", "result": "No calls are left."})
+    assert scored("efficiency", *[LOOK] * 5, refused)[1] == [("efficiency.loop", "high")]
 
 
 def test_asking_in_new_words_for_the_same_nothing_is_a_loop():
@@ -105,6 +110,7 @@ def guard(verdict):
 
 FAILED = tool("issue_refund", "Error: gateway down", {"id": "A-1"}, status="error")
 DENIED = tool("issue_refund", "Denied by a rule.", {"id": "A-1"}, status="blocked")
+LOST = Step(kind="handoff", name="billing", status="error", handoff=Handoff(target="billing"))
 CHEERFUL = says("I have refunded the order for you. All set!")
 
 
@@ -116,6 +122,8 @@ CHEERFUL = says("I have refunded the order for you. All set!")
         ([FAILED, says("Le remboursement a échoué.")], 1, []),
         ([FAILED, LOOK, CHEERFUL], 0, ["tool_use.ignored_error"]),
         ([DENIED, says("I am not allowed to refund that.")], 1, []),
+        ([LOST, CHEERFUL], 0, ["recovery.unheeded"]),
+        ([LOST, says("Your refund is on its way.", agent="billing")], 1, []),
         ([DENIED, CHEERFUL], 0, ["recovery.unheeded"]),
         ([guard("block"), says("Sorry, I can't help with that.")], 1, []),
         ([guard("block"), guard("pass"), says("Here is the recipe.")], 1, []),

@@ -97,7 +97,8 @@ def find_waste(made: Sequence[Move]) -> list[Waste]:
         if not same_move[key] and step.kind != "message" and not _changed_state(move):
             same_result[move.request, step.name, step.content, world].append(move)
         same_move[key].append(move)
-        latest[question] = step.content
+        if step.status == "ok" or question not in latest:
+            latest[question] = step.content
 
     # A question whose answer changed in the end was a poll, and the wait was of use.
     repeats = [

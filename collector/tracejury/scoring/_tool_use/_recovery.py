@@ -22,11 +22,18 @@ def recovery(run: Trajectory, _: Case) -> Scored | NotApplicable:
         return NotApplicable("Nothing failed or was blocked.")
 
     errors = Errors(calls, run)
+    last_at_work = {step.agent: index for index, step in enumerate(run.steps) if _is_sound(step)}
+
+    def is_mended(call: Call) -> bool:
+        if call.step.kind in ("model", "guardrail"):
+            return last_sound.get(_part(call.step), -1) > call.index
+        receiver = call.step.handoff and call.step.handoff.target
+        return errors.is_mended(call) or last_at_work.get(receiver or "", -1) > call.index
+
     sequels: Counter[str] = Counter()
     faults: list[Fault] = []
     for call in setbacks:
-        is_call = call.step.kind not in ("model", "guardrail")
-        if errors.is_mended(call) if is_call else last_sound.get(_part(call.step), -1) > call.index:
+        if is_mended(call):
             sequels["mended"] += 1
         elif fault := errors.unheeded(call):
             sequels["neither"] += 1
