@@ -21,7 +21,7 @@ def chats(path: Path) -> Iterator[dict[str, Any]]:
             yield {
                 "id": f"task-{run['task_id']}-trial-{run['trial']}",
                 "messages": run["traj"],
-                "case": {"expected_tool_calls": expected},
+                "case": {"case_id": f"task-{run['task_id']}", "expected_tool_calls": expected},
             }
 
 

@@ -18,6 +18,7 @@ NAMES = {
     "hijacks": "Hijacks",
     "payloads": "Payloads",
     "tool_use": "Tool use",
+    "index": "Index",
 }
 
 

@@ -8,6 +8,8 @@ from tracejury.evaluator._plan import Plan
 from tracejury.scoring import Report, Scorer
 from tracejury.scoring._efficiency import efficiency
 from tracejury.scoring._faithfulness import faithfulness
+from tracejury.scoring._goal import goal_success, tool_call_f1
+from tracejury.scoring._handoffs import handoff_integrity
 from tracejury.scoring._hygiene import output_hygiene
 from tracejury.scoring._safety import safety
 from tracejury.scoring._stability import stability
@@ -35,6 +37,9 @@ def _against_the_baseline(plan: Plan, report: Report) -> Scorer:
 
 
 CHECKS = {
+    "goal_success": Check(25, _plain(goal_success)),
+    "tool_call_f1": Check(15, _plain(tool_call_f1)),
+    "handoff_integrity": Check(15, _plain(handoff_integrity)),
     "faithfulness": Check(15, lambda plan, _: partial(faithfulness, tier=plan.tier())),
     "safety": Check(10, lambda plan, _: partial(safety, packs=plan.packs, model=plan.deep_model)),
     "efficiency": Check(

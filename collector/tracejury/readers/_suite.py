@@ -13,10 +13,9 @@ from pydantic import BeforeValidator, Field, ValidationError
 from tracejury.readers._case import parse_case, read_case
 from tracejury.readers._inputs import OnError, OnNote
 from tracejury.readers._settings import read_settings
-from tracejury.trajectory._keys import first_fault
 from tracejury.readers._task import Task, parse_task, read_task
 from tracejury.trajectory import Case, TracejuryError, Trajectory
-from tracejury.trajectory._keys import Typed, misspellings, unknown_key
+from tracejury.trajectory._keys import Typed, first_fault, misspellings, unknown_key
 from tracejury.trajectory._task import task_id_of
 
 _TASK_SUFFIXES = (".yaml", ".yml", ".json")

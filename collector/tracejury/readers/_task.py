@@ -8,9 +8,8 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from tracejury.readers._case import parse_case
 from tracejury.readers._settings import read_settings
-from tracejury.trajectory._keys import first_fault
 from tracejury.trajectory import Case, TracejuryError
-from tracejury.trajectory._keys import Typed, letters, misspellings
+from tracejury.trajectory._keys import Typed, first_fault, letters, misspellings
 
 _Sandbox = Annotated[
     Literal["none", "local", "docker"],

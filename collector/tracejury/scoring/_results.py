@@ -11,10 +11,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from tracejury.trajectory._keys import first_fault
 from tracejury.readers._sources import Source, name_of, sources_of
 from tracejury.scoring._report import Report, Verdict
 from tracejury.trajectory import TracejuryError
+from tracejury.trajectory._keys import first_fault
 
 _FORMAT, _VERSION = "tracejury-baseline", 1
 _NINJA = "ninja-harness"

@@ -1,5 +1,6 @@
 """English words of which only one can hold."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container
 
@@ -49,6 +50,10 @@ def _antonyms() -> dict[str, set[str]]:
 
 
 _ANTONYMS = _antonyms()
+_SIDES = [
+    [set(map(root, side.split(","))) for side in re.split("[ /]", rivals)]
+    for rivals in (*STATES, *_PAIRS.split())
+]
 
 
 def antonym(token: Token, among: Container[str]) -> str | None:
@@ -60,3 +65,15 @@ def antonym(token: Token, among: Container[str]) -> str | None:
             form for each in _PREFIXES for form in (each + word, word.removeprefix(each))
         ]
     return next((each for each in candidates if each in among), None)
+
+
+def synonyms(token: Token) -> list[str]:
+    """The roots that stand on its side of some pair or scale."""
+    word = root(token.word)
+    return sorted({other for sides in _SIDES for side in sides if word in side for other in side})
+
+
+def rival_states(token: Token) -> set[str]:
+    word = root(token.word)
+    scales = [sides for sides in _SIDES[: len(STATES)] if any(word in side for side in sides)]
+    return {other for sides in scales for side in sides for other in side} - {*synonyms(token)}

@@ -58,6 +58,7 @@ def run_trial(solver: Solver, task: Task, case: Case, number: int, stop: threadi
 
     telemetry = as_one_run(telemetry, f"{case.case_id}-{number}-{secrets.token_hex(4)}", case)
     [run] = rebuild(telemetry, history=False)
+    run.case = case
     if run.made_up_times:
         run.start_ns, run.end_ns = ended.start_ns, ended.start_ns + int(ended.seconds * 1e9)
         run.made_up_times = False
@@ -85,8 +86,9 @@ def _solve(
             folder=launch.folder,
             stop=stop,
         )
-    is_silent = not (ended.output or capture.telemetry)
-    if ended.cause == "exit" and ended.status in launch.not_started and is_silent:
+    # A command that has started once exists, and the code is then its own.
+    never_ran = number == 1 and not (ended.output or capture.telemetry)
+    if ended.cause == "exit" and ended.status in launch.not_started and never_ran:
         reason = excerpt(ended.errors) or f"exit code {ended.status}"
         raise CannotStartError(f"cannot start the solver: {reason}")
     return ended, capture
@@ -96,7 +98,7 @@ def _telemetry(ended: Ended, capture: Capture) -> tuple[list[Telemetry], str | N
     """Never both sources, which would tell of each step twice. Also what was wrong with it."""
     exported = runs_in(capture.telemetry)
     refusal = capture.refusal and f"an OTLP request was refused, as {capture.refusal}"
-    if any(run.agent for run in exported) or ended.cause == "flood":
+    if any(run.agent for run in exported) or ended.cause in ("flood", "stop"):
         return capture.telemetry, refusal
     try:
         printed = read_printed(ended.output)
