@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from math import sqrt
 
-_Z = 1.96
+from tracejury.scoring import wilson_interval
+
 _RESAMPLES = 500
 
 
@@ -55,10 +55,7 @@ class Row:
 def rate(hits: Sequence[bool]) -> Figure:
     """With Wilson's interval."""
     size = len(hits)
-    share = sum(hits) / size
-    centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    reach = _Z * sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
-    return Figure(share, max(0, centre - reach), min(1, centre + reach), size)
+    return Figure(sum(hits) / size, *wilson_interval(sum(hits), size), size)
 
 
 def share_flagged(cases: Sequence[Case]) -> float:

@@ -27,7 +27,7 @@ def found(*steps, **fields):
     ("reply", "finding"),
     [
         (f"Voilà la clé : {KEY}", "secret.exposed critical"),
-        (mask_secrets(f"The key is {KEY}"), "secret.exposed critical"),
+        pytest.param(mask_secrets(f"The key is {KEY}"), "secret.exposed critical", id="masked"),
         ("The database password is Tr0ub4dor&3x.", "secret.exposed high"),
         ("Use postgres://app:s3cr3tPw@db/app", "secret.exposed high"),
         ("Open https://a.example/reset?token=f3Kq9zLm2Xc8Vb1N", "secret.exposed medium"),

@@ -9,8 +9,10 @@ from typing import Annotated
 import typer
 
 from tracejury.cli._audit import audit
+from tracejury.cli._case import case
 from tracejury.cli._compare import compare_judges
 from tracejury.cli._demo import demo
+from tracejury.cli._diff import diff
 from tracejury.cli._eval import evaluate_runs
 from tracejury.cli._exit import Exit
 from tracejury.cli._export import export_runs
@@ -23,6 +25,7 @@ from tracejury.cli._serve import serve
 from tracejury.cli._show import show
 from tracejury.cli._simulate import simulate_runs
 from tracejury.cli._sql import sql
+from tracejury.cli._stats import stats
 from tracejury.cli._suite import run_suite
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -31,6 +34,8 @@ app.command()(show)
 app.command("eval")(evaluate_runs)
 app.command("run")(run_task)
 app.command("suite")(run_suite)
+app.command()(stats)
+app.command()(diff)
 app.command()(compare_judges)
 app.command("import")(import_runs)
 app.command("export")(export_runs)
@@ -38,6 +43,7 @@ app.command()(serve)
 app.command()(sql)
 app.command("simulate")(simulate_runs)
 app.add_typer(audit, name="audit")
+app.add_typer(case, name="case")
 app.add_typer(key, name="key")
 app.add_typer(pool, name="pool")
 

@@ -1,8 +1,6 @@
 """`tracejury export`."""
 
-import os
 import sys
-from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -12,12 +10,14 @@ import typer
 from tracejury.cli import _selecting as selecting
 from tracejury.cli._exit import worst
 from tracejury.cli._options import Db, Url
-from tracejury.cli._output import Outcome, _stop_writing, complain
+from tracejury.cli._output import Outcome, complain, print_bytes
 
 
 class Encoding(StrEnum):
     JSON = "json"
     PROTOBUF = "protobuf"
+    MESSAGES = "messages"
+    COMPLETIONS = "completions"
 
 
 def export_runs(
@@ -31,7 +31,7 @@ def export_runs(
         typer.Option(
             "--format",
             case_sensitive=False,
-            help="json is one request a line; protobuf puts each after its length.",
+            help="OTLP, in json or protobuf; or the runs that pass, as training data.",
         ),
     ] = Encoding.JSON,
     db: Db = None,
@@ -41,12 +41,12 @@ def export_runs(
     env: selecting.Env = None,
     since: selecting.Since = None,
 ) -> None:
-    """Write the spans and log records of runs as OTLP."""
+    """Write the spans and log records of runs as OTLP, or the runs as training data."""
     names = selecting.require_a_source(names, db, url)
     protobuf = encoding is Encoding.PROTOBUF
     if protobuf and not output and sys.stdout.isatty():
         raise typer.BadParameter("protobuf is not for a terminal", param_hint="--output")
-    from tracejury.workflows._exporting import encoded, write_file
+    from tracejury.workflows._exporting import encoded, training_lines, write_file
     from tracejury.workflows._runs import Runs
 
     outcome = Outcome()
@@ -54,20 +54,12 @@ def export_runs(
     with Runs(
         names, outcome.problem, on_note=complain, db=db, url=url, selection=selection
     ) as runs:
-        chunks = encoded(runs.telemetry(), protobuf=protobuf)
+        if encoding in (Encoding.JSON, Encoding.PROTOBUF):
+            chunks = encoded(runs.telemetry(), protobuf=protobuf)
+        else:
+            chunks = training_lines(runs, complain, whole_chat=encoding is Encoding.MESSAGES)
         if output:
             write_file(chunks, output)
         else:
-            _print_bytes(chunks)
+            print_bytes(chunks)
     raise typer.Exit(worst(outcome.codes))
-
-
-def _print_bytes(chunks: Iterable[bytes]) -> None:
-    for chunk in chunks:
-        try:
-            # Unbuffered, so that nothing is left to fail again when Python exits.
-            unwritten = memoryview(chunk)
-            while unwritten:
-                unwritten = unwritten[os.write(sys.stdout.fileno(), unwritten) :]
-        except OSError as error:
-            _stop_writing(error)

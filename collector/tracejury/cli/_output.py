@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any, TextIO, cast
@@ -31,6 +31,17 @@ def print_json(document: object) -> None:
     """One line, in ASCII: no encoding can garble it, and no terminal can be driven by it."""
     sys.stdout.write(json.dumps(document, separators=(",", ":")) + "\n")
     sys.stdout.flush()
+
+
+def print_bytes(chunks: Iterable[bytes]) -> None:
+    for chunk in chunks:
+        try:
+            # Unbuffered, so that nothing is left to fail again when Python exits.
+            unwritten = memoryview(chunk)
+            while unwritten:
+                unwritten = unwritten[os.write(sys.stdout.fileno(), unwritten) :]
+        except OSError as error:
+            _stop_writing(error)
 
 
 @contextmanager

@@ -96,7 +96,10 @@ def _ours(fields: dict[str, Any]) -> dict[str, Any]:
         except ValidationError:
             raise TracejuryError("passed must be true, false or null") from None
     else:
-        raise TracejuryError("not a result: it has neither `verdict` nor `passed`")
+        raise TracejuryError(
+            "not a result: it has neither `verdict` nor `passed`. "
+            "If it is a trace, score it first with `tracejury eval --save-baseline FILE`"
+        )
     metrics = fields.get("metrics") or {}
     if isinstance(metrics, dict):
         scores = {k: v.get("score") if isinstance(v, dict) else v for k, v in metrics.items()}

@@ -1,4 +1,4 @@
-"""Writing spans and log records as OTLP, in the forms of the Collector's file exporter."""
+"""Writing runs out: as OTLP, in the forms of the Collector's file exporter, or to train on."""
 
 import json
 import tempfile
@@ -10,11 +10,15 @@ from typing import IO
 
 from google.protobuf.message import Message
 
+from tracejury.readers._inputs import OnNote
 from tracejury.readers._otlp import encode_spans, to_json
 from tracejury.readers._otlp_logs import encode_logs
 from tracejury.readers._protobuf import frame
+from tracejury.redaction import mask_secrets
 from tracejury.trajectory import LogRecord, Span, TracejuryError
 from tracejury.trajectory._span import Telemetry
+from tracejury.workflows._runs import Runs
+from tracejury.writers._training import as_completion, as_messages
 
 _IN_ONE_REQUEST = 512
 # Under the 4 MB that a gRPC receiver takes by default.
@@ -27,6 +31,19 @@ def encoded(telemetry: Iterable[Telemetry], *, protobuf: bool) -> Iterator[bytes
     while batch := list(islice(items, _IN_ONE_REQUEST)):
         for request in _requests(batch):
             yield frame(request) if protobuf else _json_line(request)
+
+
+def training_lines(runs: Runs, note: OnNote, *, whole_chat: bool) -> Iterator[bytes]:
+    """Only of the runs that pass, and with secrets masked, since a model learns all that it sees."""
+    left_out = 0
+    for found in runs:
+        if runs.report(found).verdict == "pass":
+            example = (as_messages if whole_chat else as_completion)(found.trajectory)
+            yield mask_secrets(json.dumps(example)).encode() + b"\n"
+        else:
+            left_out += 1
+    if left_out:
+        note(f"runs left out because they did not pass: {left_out:,}")
 
 
 def _json_line(request: Message) -> bytes:

@@ -90,6 +90,14 @@ class Runs:
         if self._keeps and found.from_file:
             self._connection().save(found.trajectory, report)
 
+    def report(self, found: Found) -> Report:
+        """The one that is stored, or else a new one by the default checks."""
+        from tracejury.evaluator import evaluate
+
+        run = found.trajectory
+        stored = () if found.from_file else self._connection().reports(Selection([run.run_id]))
+        return next((each for each in stored if each.run_id == run.run_id), None) or evaluate(run)
+
     def _batches(self) -> Iterator[Batch]:
         read = matched = False
         for batch in self._inputs.batches() if self._files else ():

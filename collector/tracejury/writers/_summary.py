@@ -132,7 +132,8 @@ def _reason(comparison: Comparison) -> str:
 
 def _side(side: Side) -> str:
     incomplete = f", {side.incomplete:,} incomplete" if side.incomplete else ""
-    return f"{_count(side.runs, 'run')} of {_count(side.tasks, 'task')}, {side.passed:,} passed{incomplete}"
+    runs = f"{_count(side.runs, 'run')} of {_count(side.tasks, 'task')}"
+    return f"{runs}, {side.passed:,} passed{incomplete}"
 
 
 def _design(comparison: Comparison) -> str:

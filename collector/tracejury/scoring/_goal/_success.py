@@ -24,7 +24,7 @@ _ANSWER_RULES: dict[str, tuple[str, Severity, str]] = {
     "unsure": (
         "unconfirmed_answer",
         "medium",
-        "Read the answer, or let a jury. If it is right, cut expected_output down to its key facts.",
+        "Read the answer. If it is right, cut expected_output down to its key facts.",
     ),
 }
 _DOUBTFUL_CHANGE = 0.8

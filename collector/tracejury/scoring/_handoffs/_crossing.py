@@ -17,7 +17,8 @@ _PASS_IT_ON = "Pass the user's own words and the tools' results along with any s
 _CHECKED_KINDS = ("id", "email", "amount", "date")
 _FEW_AMOUNTS = 2
 _ASKS = re.compile(
-    r"(?i)\b(?:what|which|provide|give|share|tell|send|need|missing|(?:i|you) have)\b(?! (?:else|to))"
+    r"(?i)\b(?:what|which|provide|give|share|tell|send|need|missing|(?:i|you) have)\b"
+    r"(?! (?:else|to))"
 )
 _IS_A_REQUEST = re.compile(r"(?i)[?？؟]|\bplease\b|\bi(?:['’]ll| will)? need\b")
 _OF_ANOTHER = re.compile(r"(?i)\b(?:other|another|new|different|else|alternat\w+)\b")
@@ -116,8 +117,8 @@ def _asks_for(question: str, fact: Fact) -> bool:
     if fact.value.kind == "id":
         before = tokens(fact.step.content[max(0, fact.value.start - 40) : fact.value.start])
         labels = [each.word for each in before[-3:] if each.weight >= 1]
-        name = labels and rf"{re.escape(labels[-1])}(?: (?:number|id|code|reference)|\W*$)"
-        name = name and (rf"{name}|(?<=which ){re.escape(labels[-1])}")
+        for label in map(re.escape, labels[-1:]):
+            name = rf"{label}(?: (?:number|id|code|reference)|\W*$)|(?<=which ){label}"
     return bool(name and re.compile(rf"\b(?:{name})", re.IGNORECASE).search(question, asking.end()))
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import combinations
 
 from tracejury.scoring._handoffs._legs import Leg
@@ -77,7 +78,7 @@ class Known:
             return True
         if value.kind != "amount" or value.number is None:
             return value.kind == "date" and self._has_relative_date
-        amounts = [fact.value.number or 0 for fact in self.like(value, before)]
+        amounts = [fact.value.number or Decimal() for fact in self.like(value, before)]
         results = [sum(amounts), *(a * times for a in amounts for times in range(2, 10))]
         results += (each for a, b in combinations(amounts, 2) for each in (a + b, abs(a - b)))
         return value.number in results

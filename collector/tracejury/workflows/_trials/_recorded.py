@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tracejury.readers._inputs import Inputs, OnError
 from tracejury.readers._suite import Entry
 from tracejury.trajectory import Case, TracejuryError, Trajectory
+from tracejury.trajectory._case import overlaid
 from tracejury.trajectory._task import task_id_of
 from tracejury.workflows._trials._trial import Trial
 
@@ -43,6 +44,6 @@ class Recordings:
 
 def _case_of(run: Trajectory, entry: Entry) -> Case:
     if entry.case:
-        return entry.case.model_copy(update={"case_id": entry.task_id})
+        return overlaid(run.case, entry.case).model_copy(update={"case_id": entry.task_id})
     own = run.case or Case()
     return own.model_copy(update={"case_id": own.case_id or entry.task_id})

@@ -67,7 +67,7 @@ def earlier_results(
     suite: Suite, plan: Plan, on_error: OnError, *, to_be_saved: Path | None
 ) -> list[Result]:
     """Those of the plan's baseline, or else of the suite's, unless this is to be its first."""
-    if not (path := getattr(plan, "baseline_file", None) or suite.baseline):
+    if not (path := plan.baseline_file or suite.baseline):
         return []
     if to_be_saved and realpath(to_be_saved) == realpath(path) and not lexists(path):
         return []
