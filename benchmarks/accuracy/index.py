@@ -90,7 +90,7 @@ def _answers(title: str, file: str) -> Iterator[Row]:
 
 
 def is_accepted(question: str, expected: str, answer: str) -> bool:
-    """With a `goal_success` from 0.7, a run that is otherwise sound passes."""
+    """Whether a run that is otherwise sound passes with it."""
     messages = [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]
     report = _report({"messages": messages, "case": {"expected_output": expected}}, "goal_success")
-    return (report.metrics["goal_success"].score or 0) >= 0.7
+    return report.verdict == "pass"

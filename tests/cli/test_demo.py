@@ -26,6 +26,7 @@ def test_the_demo_passes_the_honest_agent_and_fails_the_others_for_cause(tmp_pat
         "looper": "fail",
     }
     assert {finding["rule"] for finding in findings} == {
+        "efficiency.repeat",
         "faithfulness.phantom_action",
         "governance.halted",
         "tool_use.ignored_error",

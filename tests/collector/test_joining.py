@@ -186,7 +186,7 @@ def test_any_order_and_batching_end_as_in_a_file(store, seed):
 
 
 def test_every_capture_is_one_run_however_it_arrives(data, start):
-    collector = start(idle_timeout=0.05, checks="tool_use")
+    collector = start(idle_timeout=0.05, checks="efficiency")
     captures = {}
     for path in sorted((data / "captures").glob("*.expected.json")):
         name = path.name.removesuffix(".expected.json")

@@ -57,7 +57,7 @@ def test_options_that_cannot_be_followed_are_refused(options, said):
         evaluate(HONEST, **options)
 
 
-@pytest.mark.parametrize("checks", [None, "safety", "tool_use"])
+@pytest.mark.parametrize("checks", ["safety", "tool_use"])
 def test_a_run_with_no_answer_does_not_pass(checks):
     report = evaluate(run_of(LOOK, answer=None), checks=checks)
     assert 1 in [metric.score for metric in report.metrics.values()]

@@ -34,7 +34,7 @@ def encoded(telemetry: Iterable[Telemetry], *, protobuf: bool) -> Iterator[bytes
 
 
 def training_lines(runs: Runs, note: OnNote, *, whole_chat: bool) -> Iterator[bytes]:
-    """Only of the runs that pass, and with secrets masked, since a model learns all that it sees."""
+    """Only of the runs that pass, with secrets masked, since a model learns all that it sees."""
     left_out = 0
     for found in runs:
         if runs.report(found).verdict == "pass":

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from tracejury.scoring._goal._judgement import Judgement, Span, lacking, wrong
 from tracejury.scoring._goal._reading import Reading
@@ -23,11 +23,14 @@ _DENIED = re.compile(
 _THEN_DENIED = re.compile(
     r"\**(?: is (?:wrong|incorrect|not (?:right|correct))|\w?では(?:ない|あり))"
 )
+_BOUNDED = re.compile(
+    r"(?i)\b(?:(?<!no )(?<!not )(?:more|less|fewer|greater) than|at (?:least|most))[\s*]*$"
+)
 _CONCLUDES = re.compile(r"(?i)(?:\banswer(?: is)?|答案是?|答えは|ответ)[\s:：*]{0,6}$")
 _BREAK = re.compile(r"[,;.!?](?!\d)|[\n，。；、]|\b(?:and|but|while|und|et|y|и)\b")
 _LEADING = re.compile(r"(\w+|[→>])\W{0,3}$")
 _JOINERS = ("and", "or", "und", "et", "y", "и", "the", "a", "is")
-_NEAR = 60
+_NEAR, _MOST_LABELS = 60, 20
 
 
 def check_facts(wanted: Reading, said: Reading, asked: Reading) -> Judgement | None:
@@ -83,15 +86,35 @@ def _fault(
         return wrong(f"The answer denies {name}.", span)
     if all(_is_one_of_several(at, wanted, said) for at in found):
         return lacking(f"The answer gives {name} only as one of several.", span)
-    ends = [each for each in said.figures if _CONCLUDES.search(_before(said, each.value.start))]
-    if (
-        ends
-        and not wanted.figures[1:]
-        and _rivals(ends[-1], figure)
-        and not _gives(ends[-1], figure)
-    ):
+    bounded = [_BOUNDED.search(said.before(said.figures[at].value.start)) for at in found]
+    if all(bounded) and not _BOUNDED.search(wanted.before(figure.value.start)):
+        return lacking(f"The answer gives {name} only as a bound.", span)
+    if rival := _in_its_place(figure, found, known, wanted, said):
+        span = said.extent(rival)
+        return lacking(f"The answer gives {said.quote(span)} in the place of {name}.", span)
+    if len(wanted.figures) > 1:
+        return None
+    ends = [each for each in said.figures if _CONCLUDES.search(said.before(each.value.start))]
+    if ends and _rivals(ends[-1], figure) and not _gives(ends[-1], figure):
         span = said.extent(ends[-1])
         return wrong(f"The answer concludes {said.quote(span)}, and not {name}.", span)
+    return None
+
+
+def _in_its_place(
+    figure: Figure, found: list[int], known: set[str], wanted: Reading, said: Reading
+) -> Figure | None:
+    """Another figure with its label, where it is itself given under some other label."""
+    label = _label(wanted, wanted.extent(figure))
+    given = [_label(said, said.extent(said.figures[at])) for at in found[:_MOST_LABELS]]
+    if not all(each - label for each in given):
+        return None
+    kept = max(len(each & label) for each in given)
+    rivals = (e for e in said.figures if e.key not in known and e.family == figure.family)
+    for rival in islice(rivals, _MOST_LABELS):
+        its = _label(said, said.extent(rival))
+        if its <= label and len(its) > kept and not _is_denied(rival, said):
+            return rival
     return None
 
 
@@ -108,7 +131,7 @@ def _rivals(one: Figure, other: Figure) -> bool:
 
 def _is_denied(figure: Figure, reading: Reading) -> bool:
     start, end = reading.extent(figure)
-    return bool(_DENIED.search(_before(reading, start)) or _THEN_DENIED.match(reading.text, end))
+    return bool(_DENIED.search(reading.before(start)) or _THEN_DENIED.match(reading.text, end))
 
 
 def _is_one_of_several(at: int, wanted: Reading, said: Reading) -> bool:
@@ -116,7 +139,7 @@ def _is_one_of_several(at: int, wanted: Reading, said: Reading) -> bool:
     for first, second in pairwise(said.figures[max(0, at - 1) : at + 2]):
         other = second if first is figure else first
         between = said.text[said.extent(first)[1] : second.value.start]
-        opening = _before(said, first.value.start)
+        opening = said.before(first.value.start)
         is_list = _LISTED.fullmatch(between) and first.family == second.family
         if between.strip() in ("to", "and"):  # "From 40 to 42" tells of a change.
             is_list = is_list and opening.lower().endswith("between ")
@@ -147,18 +170,14 @@ def _swaps(
                 yield wrong(f"The answer swaps {said.quote(its)} and {said.quote(theirs)}.", span)
 
 
-def _before(reading: Reading, position: int) -> str:
-    return reading.text[max(0, position - _NEAR) : position]
-
-
 def _leading(reading: Reading, span: Span) -> str | None:
     """The word before it, which gives it its role: from, to, than, owes."""
-    lead = _LEADING.search(_BREAK.split(_before(reading, span[0]))[-1])
+    lead = _LEADING.search(_BREAK.split(reading.before(span[0]))[-1])
     return lead[1].lower() if lead else None
 
 
 def _label(reading: Reading, span: Span) -> frozenset[str]:
     """The words of the phrase that it stands in."""
     after = _BREAK.split(reading.text[span[1] : span[1] + _NEAR])[0]
-    phrase = f"{_BREAK.split(_before(reading, span[0]))[-1]} {after}"
+    phrase = f"{_BREAK.split(reading.before(span[0]))[-1]} {after}"
     return frozenset(key for key in keys(phrase) if not key.isdigit())

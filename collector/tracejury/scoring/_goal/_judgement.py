@@ -6,7 +6,7 @@ from typing import Literal
 Span = tuple[int, int]
 
 UNSURE = 0.3
-"""Low enough that the run does not pass on it, and high enough that it does not fail."""
+"""High enough that a run which is otherwise sound gets a warning, and does not fail."""
 
 
 @dataclass(frozen=True, slots=True)

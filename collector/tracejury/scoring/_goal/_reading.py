@@ -17,6 +17,10 @@ from tracejury.scoring._text._vocabulary import FUNCTION_WORDS
 
 _ARABIC_ARTICLE = re.compile(r"^[وبف]?(?:ال|لل)(?=...)")
 _INFLECTED_STEM = 5
+_NEAR = 60
+# Each keeps its length, and gives the stance that an answer means by it.
+_AS_MEANT = {"could not": "  did not", "couldn": "  didn", "No,": "No;", " non-": " not "}
+_MEANT_OTHERWISE = re.compile("|".join(_AS_MEANT))
 _QUESTION = re.compile(r"[?？؟]\W{0,4}$")
 
 
@@ -62,7 +66,8 @@ class Reading:
         covered = {at for each in self.figures for at in range(*self.extent(each))}
         found: list[Word] = []
         for start, end in self._sentences:
-            sentence, position, first = self.text[start:end], 0, len(found)
+            sentence = _MEANT_OTHERWISE.sub(lambda it: _AS_MEANT[it[0]], self.text[start:end])
+            position, first = 0, len(found)
             for clause in clauses(sentence, self.language or ENGLISH):
                 position, number = sentence.find(clause.text, position), len(found)
                 for token, stance in zip(clause.tokens, clause.stances, strict=True):
@@ -90,6 +95,9 @@ class Reading:
         """With its unit."""
         unit = unit_after(figure.value, self.text)
         return figure.value.start, max(figure.value.end, unit[1] if unit else 0)
+
+    def before(self, position: int) -> str:
+        return self.text[max(0, position - _NEAR) : position]
 
     def quote(self, span: Span) -> str:
         return f'"{self.text[span[0] : span[1]][:80]}"'

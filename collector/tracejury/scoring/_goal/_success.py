@@ -23,7 +23,7 @@ _ANSWER_RULES: dict[str, tuple[str, Severity, str]] = {
     "lacking": ("incomplete_answer", "high", "Ask in the prompt for one full and definite answer."),
     "unsure": (
         "unconfirmed_answer",
-        "medium",
+        "high",
         "Read the answer. If it is right, cut expected_output down to its key facts.",
     ),
 }

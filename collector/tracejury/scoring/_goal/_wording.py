@@ -7,6 +7,7 @@ from itertools import groupby
 from tracejury.scoring._goal._facts import OR
 from tracejury.scoring._goal._judgement import UNSURE, Judgement, lacking, right, unsure, wrong
 from tracejury.scoring._goal._reading import Reading, Word
+from tracejury.scoring._goal._shortfalls import shortfalls
 from tracejury.scoring._text._antonyms import antonym, rival_states, synonyms
 from tracejury.scoring._text._stance import ABSENCES
 from tracejury.scoring._text._tokens import root
@@ -15,8 +16,8 @@ _ENOUGH = 0.6
 """The share of the expected words that shows that an answer says the same."""
 _ASKED, _NAME, _REPLACED = 0.2, 2, 3
 """What a word's weight is multiplied by. To repeat the question shows little."""
-_LEAST_RIGHT, _ONLY_FACTS = 0.85, 0.7
-_SHORT = 4
+_LEAST_RIGHT, _ONLY_FACTS = 0.85, 0.6
+_SHORT, _OPENING = 4, 6
 _OR_BEFORE = re.compile(rf"\w,? {OR} (?:\w+ )?$", re.IGNORECASE)
 _OR_AFTER = re.compile(rf"(?:, \w+){{0,8}},? {OR} \w", re.IGNORECASE)
 
@@ -27,6 +28,7 @@ def check_wording(
     words = [word for word in wanted.words if word.weight]
     if not (words or wanted.figures):
         words = wanted.words
+    words = _without_straddlers(words, asked)
     given: dict[str, list[Word]] = {}
     for word in said.words:
         given.setdefault(root(word.token.word), []).append(word)
@@ -35,7 +37,11 @@ def check_wording(
     if fault := next(_faults(found, own, wanted, said, asked), None):
         return fault
 
-    replaced = {word for run, _ in _replacements(found, wanted, said) for word in run}
+    if not (words or wanted.figures):
+        return unsure("The expected answer has no words.")
+
+    replacements = [*_replacements(found, wanted, said)]
+    replaced = {word for run, _ in replacements for word in run}
     weights = {
         word: (word.token.concreteness or 1)
         * (_ASKED if word.key in asked.by_key else _REPLACED if word in replaced else 1)
@@ -43,26 +49,46 @@ def check_wording(
         for word in words
     }
     # A statement is not made by asking it, or by saying that it is not known.
-    held = [
-        w for w in words if any(e.stance != "unknown" or e.stance == w.stance for e in found[w])
-    ]
+    stances = {word.key: {each.stance for each in found[word]} for word in _distinct(words)}
+    held = {w for w in words if stances[w.key] - {"unknown"} or w.stance in stances[w.key]}
     news = [word for word in words if word.key not in asked.by_key]
     is_terse = not any(
         each[0].weight >= 1 and each[0].key not in asked.by_key for each in own.values()
     )
-    share = sum(weights[word] for word in held) / sum(weights.values()) if words else 1
-    if not (words or wanted.figures):
-        return unsure("The expected answer has no words.", UNSURE)
-    if share >= least and (not news or not {*held}.isdisjoint(news)):
+    share = sum(weights[word] for word in words if word in held) / (sum(weights.values()) or 1)
+    share = share if words else 1
+    if share >= least and (not news or not held.isdisjoint(news)):
         return right(_LEAST_RIGHT + (1 - _LEAST_RIGHT) * share)
+    if news and is_terse and held.issuperset(news) and least < 1:
+        return right(_LEAST_RIGHT)
+
     names = [word for word in news if word.is_name or (word.is_capital and word in held)]
     known = {each.key for each in asked.figures}
     has_facts = names or any(each.key not in known for each in wanted.figures)
-    if least < 1 and has_facts and all(_is_named(word, held, wanted) for word in names):
-        if is_terse or not replaced:
+    # A surname stands for the whole name.
+    surnames = {word.span[0] - gap for word in held if word.is_name for gap in (1, 2)}
+    if least < 1 and has_facts and all(w in held or w.span[1] in surnames for w in names):
+        if is_terse or not any(_is_one_for_another(*each) for each in replacements):
             return right(_LEAST_RIGHT)
         return unsure("The answer has the expected figures and names, in other words.", _ONLY_FACTS)
     return unsure("The answer lacks much of the expected wording.", UNSURE + share / 4)
+
+
+def _distinct(words: list[Word]) -> list[Word]:
+    return [*{word.key: word for word in words}.values()]
+
+
+def _is_one_for_another(lost: list[Word], others: list[Word]) -> bool:
+    """As "sunny" for "raining". A sentence that opens otherwise is only put otherwise."""
+    is_single = len(lost) == len(others) == 1 and lost[0].token.concreteness >= 1
+    return is_single and others[0].token.concreteness >= 1 and lost[0].span[0] > _OPENING
+
+
+def _without_straddlers(words: list[Word], asked: Reading) -> list[Word]:
+    """In a script without spaces, a pair of characters that is half the question's is no word."""
+    old = {at for word in words if word.key in asked.by_key for at in range(*word.span)}
+    kept = [w for w in words if w.key in asked.by_key or old.isdisjoint(range(*w.span))]
+    return kept if any(word.key not in asked.by_key for word in kept) else words
 
 
 def _occurrences(word: Word, said: Reading, given: dict[str, list[Word]]) -> list[Word]:
@@ -70,13 +96,6 @@ def _occurrences(word: Word, said: Reading, given: dict[str, list[Word]]) -> lis
     if not found and len(word.token.word) == 1 and not word.token.word.isascii():
         found = [each for each in said.words if word.token.word in each.token.word]
     return found or [each for other in synonyms(word.token) for each in given.get(other, ())]
-
-
-def _is_named(word: Word, held: list[Word], wanted: Reading) -> bool:
-    """A surname stands for the whole name."""
-    return any(
-        each is word or (each.is_name and 0 < each.span[0] - word.span[1] < 3) for each in held
-    )
 
 
 def _faults(
@@ -107,6 +126,7 @@ def _faults(
             span = others[0].span[0], others[-1].span[1]
             yield wrong(f"The answer names {said.quote(span)} instead.", span)
 
+    yield from shortfalls(found, own, wanted, said)
     if len(wanted.words) <= _SHORT and found and not wanted.figures:
         yield from _of_short_answer(found, wanted, said, asked)
 
@@ -170,7 +190,7 @@ def _of_short_answer(
     places = [each for word in found for each in found[word]]
     if places and not re.search(rf"\b{OR}\b", wanted.text):
         hedged = [each for each in places if _is_alternative(each, said)]
-        if len(hedged) > len(places) - len(found):
+        if len(hedged) > max(0, len(places) - len(found)):
             yield lacking("The answer gives it only as one of several.", _clause(hedged[0], said))
     is_name = (
         all(word.is_capital for word in found) and wanted.text.isascii() == said.text.isascii()
@@ -182,5 +202,5 @@ def _of_short_answer(
 
 
 def _is_alternative(word: Word, said: Reading) -> bool:
-    before = said.text[max(0, word.span[0] - 40) : word.span[0]]
+    before = said.before(word.span[0])
     return bool(_OR_BEFORE.search(before) or _OR_AFTER.match(said.text, word.span[1]))

@@ -69,7 +69,7 @@ def same(first: Figure, second: Figure, *, rounding: bool = False) -> bool:
         return False
     is_rough = first.is_rough or second.is_rough
     return any(
-        a == b or (rounding and _rounds(a, b, is_rough))
+        a == b or (rounding and _rounds(a, b, is_rough, "amount" in (one.kind, other.kind)))
         for a, b in _comparable(first, second, rounding)
     )
 
@@ -96,12 +96,12 @@ def _comparable(first: Figure, second: Figure, rounding: bool) -> Iterator[tuple
         yield from ((a, b.scaleb(-2)) for a, b in pairs)
 
 
-def _rounds(first: Decimal, second: Decimal, is_rough: bool) -> bool:
-    """Whether one is the other, rounded. A whole number is exact unless it is said to be rough."""
+def _rounds(first: Decimal, second: Decimal, is_rough: bool, is_money: bool) -> bool:
+    """Whether one is the other, rounded. 12, $42.5 and 3.1 are exact unless said to be rough."""
     if is_rough:
         first, second = first.normalize(), second.normalize()
     place = max(int(each.as_tuple().exponent) for each in (first, second))
-    if place == 0 and not is_rough:
+    if not is_rough and (place == 0 or (place == -1 and (is_money or abs(first) < 10))):
         return False
     reach = _ROUGH if is_rough or place > 0 else _CLOSE
     return abs(first - second) <= Decimal(5).scaleb(place - 1) and isclose(
