@@ -70,6 +70,11 @@ def compare(before: Iterable[ResultLike], after: Iterable[ResultLike]) -> Compar
     passing, scoring = Contrast(design, design.strata(_passed)), _contrast(design, _score)
     deciding = {"pass_rate": passing} | ({"score": scoring} if scoring else {})
     deviations = {name: contrast.deviations() for name, contrast in deciding.items()}
+    if design.clustered and not design.paired:
+        # A few single trials can agree by chance, so the change must show among the runs too.
+        for name, measure in (("pass_rate", _passed), ("score", _score)):
+            if among_runs := _contrast(design.unclustered(), measure):
+                deviations[name] = min(deviations[name], among_runs.deviations())
     bar = _bar(design, list(deviations.values()))
     moved = [name for name in deciding if deviations[name] > bar and deciding[name].could_be_told()]
     fell = [name for name in moved if deciding[name].difference < 0]

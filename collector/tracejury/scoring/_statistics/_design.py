@@ -36,6 +36,10 @@ class Design:
         every = (Stratum(_values(b, measure), _values(a, measure)) for b, a in self.groups)
         return [stratum for stratum in every if stratum.before and stratum.after]
 
+    def unclustered(self) -> "Design":
+        groups = [(_each_run(before), _each_run(after)) for before, after in self.groups]
+        return Design(paired=self.paired, clustered=False, groups=groups)
+
 
 def _values(units: Iterable[Unit], measure: Measure) -> list[float]:
     known = ([value for run in unit if (value := measure(run)) is not None] for unit in units)
