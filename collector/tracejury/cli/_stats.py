@@ -1,5 +1,7 @@
 """`tracejury stats`."""
 
+import re
+from os.path import lexists
 from typing import Annotated
 
 import typer
@@ -42,6 +44,8 @@ def stats(
     if not save_baseline and (counts := counts_in("/".join(names))):
         _print_rate(*counts, output)
         return
+    if names and all(re.fullmatch(r"[\d.,%-]+", name) and not lexists(name) for name in names):
+        raise typer.BadParameter("give two whole numbers: the passes, then the runs")
     results = [each for name in names for each in results_named(name, db, url, selection)]
     results = results if names else stored_results(db, url, selection)
     summary = summarise(results)

@@ -37,7 +37,7 @@ def regression_case(run: Trajectory, report: Report) -> str:
         "forbidden_tools": sorted(forbidden) or None,
     }
     if run.case:
-        own = run.case.model_dump(mode="json", exclude_unset=True)
+        own = run.case.model_dump(mode="json", exclude_defaults=True)
         if own.get("expected_tool_calls") is not None:
             del fields["tool_call_matching"]
         fields |= own
@@ -68,7 +68,9 @@ def _expected_calls(steps: list[Step]) -> Iterator[dict[str, Any]]:
 
 def _remarks(run: Trajectory, report: Report, grave: list[Finding]) -> Iterator[str]:
     yield f"From run {one_line(run.run_id, 80)}, whose verdict was {report.verdict}."
-    if report.verdict == "pass":
+    if run.case and (run.case.expected_output or run.case.expected_tool_calls):
+        yield "What its own case expected stands."
+    elif report.verdict == "pass":
         yield "Every figure and argument below is required. Remove those that may vary."
     else:
         yield "Its answer and its faulty calls are left out. Add what it should have said or done."

@@ -69,7 +69,7 @@ def _changes(run: Trajectory, case: Case) -> Scored:
         f"{sum(each.outcome == 'right' for each in changes)} of {wanted} expected changes were"
         f" made as expected; other changes: {len(changes) - wanted}."
     )
-    return Scored(score, findings(faults), reason=reason)
+    return Scored(score, findings(faults), reason=reason if changes else "No change, as expected.")
 
 
 def _answer(judgement: Judgement, expected: str, run: Trajectory) -> Scored:
