@@ -80,7 +80,7 @@ def _respelt(given: object) -> dict[str, Any]:
 
 
 def _check_version(fields: dict[str, Any]) -> None:
-    if (version := fields.get("formatversion", _VERSION)) != _VERSION:
+    if str(version := fields.get("formatversion", _VERSION)) != str(_VERSION):
         raise TracejuryError(
             f"its format_version is {version!r:.20}, and this tracejury reads only {_VERSION}: "
             "upgrade tracejury"
