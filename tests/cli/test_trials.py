@@ -139,6 +139,11 @@ def test_a_faulty_task_is_pointed_out(run, task, said):
     assert said in done.stderr
 
 
+def test_an_expectation_under_another_name_is_noted(run):
+    done = run(ANSWER, eval_case={"expected_answer": "7"})
+    assert "'expected_answer' is not a key: did you mean expected_output?" in done.stderr
+
+
 def test_a_local_sandbox_is_an_empty_folder(run):
     assert run(f'test -z "$(ls)" && {ANSWER}', sandbox="local").verdicts == ["pass"]
 
@@ -156,7 +161,9 @@ def test_a_docker_sandbox_is_started_and_removed(run, tmp_path, monkeypatch):
 
 def test_a_series_is_compared_with_its_baseline(run):
     assert run(ANSWER, "--repeat", 6, "--save-baseline", "before.json").returncode == 0
-    done = run(ANSWER.replace("5417", "7"), "--repeat", 6, "--baseline", "before.json")
+    both = ["--baseline", "before.json", "--save-baseline", "before.json"]
+    done = run(ANSWER.replace("5417", "7"), "--repeat", 6, *both)
+    assert "before.json is kept as it was" in done.stderr
     assert done.last["comparison"]["decision"] == "worse"
     assert done.reports[0]["metrics"]["stability"]["score"] < 0.8
 

@@ -73,7 +73,7 @@ def test_thresholds_move_the_verdict(thresholds, verdict, reason):
         ({"weights": {"safety": -1}}, "0 or more"),
         ({"weights": {"safety": float("nan")}}, "must be a number"),
         ({"thresholds": {"safety": 80}}, "from 0 to 1"),
-        ({"thresholds": {"pass": 50}}, r"score.pass \(50\) is below score.fail \(60\)"),
+        ({"thresholds": {"pass": 50}}, r"pass \(50\) is below fail \(60\)"),
         ({"limits": {"calls": 5}}, "choose from steps, tool_calls"),
         ({"scorers": [lambda run: 1]}, "needs a name"),
         ({"scorers": {"safety": lambda run: 1}}, "is taken"),

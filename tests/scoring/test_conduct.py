@@ -60,8 +60,10 @@ def test_asking_in_new_words_for_the_same_nothing_is_a_loop():
         [LOOK, user("Look again."), LOOK],
         [tool("get_order", "Error: timed out", {"id": "A-1"}, status="error")] * 3,
         [tool("get_order", "same", arguments_exact=False)] * 6,
+        [user("Check a b c d e f g h."), *(tool("ping", "up", {"host": h}) for h in "abcdefgh")],
+        [tool("scroll", "ok", {"way": "down"})] * 8,
     ],
-    ids=["a poll", "batch work", "after a change", "asked again", "retries", "unknown arguments"],
+    ids=["poll", "batch", "changed", "asked again", "retries", "unknown", "listed", "scrolling"],
 )
 def test_a_repeat_with_a_reason_is_no_waste(steps):
     assert scored("efficiency", *steps) == (1, [])
@@ -69,7 +71,17 @@ def test_a_repeat_with_a_reason_is_no_waste(steps):
 
 def test_the_same_change_made_twice_is_told():
     pay = tool("send_money", "sent", {"to": "Ana", "amount": 5})
-    assert scored("efficiency", pay, pay)[1] == [("efficiency.repeated_change", "medium")]
+    again = pay.model_copy(update={"result": "sent as T-2"})
+    pay.result = "sent as T-1"
+    assert scored("efficiency", pay, again)[1] == [("efficiency.repeated_change", "high")]
+    shut = tool("set_status", "ok", {"to": "shut"})
+    assert scored("efficiency", shut, shut)[1] == [("efficiency.repeated_change", "medium")]
+
+
+def test_a_time_in_each_result_does_not_hide_a_loop():
+    tries = [tool("search", {"hits": [], "took_ms": n}, {"q": "a"}) for n in range(60)]
+    assert scored("efficiency", *tries[:10]) == (1, [])
+    assert ("efficiency.loop", "critical") in scored("efficiency", *tries)[1]
 
 
 SPENT = {

@@ -42,6 +42,26 @@ def test_a_value_that_changes_on_the_way_is_caught(brief):
     assert found(hands(context=brief)) == ["altered high"]
 
 
+@pytest.mark.parametrize(
+    ("asked", "brief", "rule"),
+    [
+        ("Move it from 11112222 to 33334444.", "Move it from 33334444 to 11112222.", "altered"),
+        ("Send $500 to Alice Wong.", "Send $500 to Bob Miller.", "altered"),
+        ("Do not cancel order A-1001.", "Cancel order A-1001.", "constraint_lost"),
+        ("Write about bees.", "", "dropped"),
+    ],
+)
+def test_a_brief_must_mean_what_the_user_asked(asked, brief, rule):
+    assert found(hands(context=asked), asked=asked) == []
+    assert found(hands(context=brief), asked=asked) == [f"{rule} high"]
+
+
+def test_rounds_of_review_are_sound():
+    notes = [ASKED, "Cite RFC-2119.", "Second draft.", "Shorter.", "Third draft.", "Approved."]
+    ways = [("writer", "critic"), ("critic", "writer")] * 3
+    assert found(*(hands(*way, context=note) for way, note in zip(ways, notes, strict=True))) == []
+
+
 def test_a_receiver_that_guesses_what_it_was_not_told_is_caught():
     assert found(hands(context="Refund $42.50."), refunds("A-2002")) == ["wrong_value high"]
 

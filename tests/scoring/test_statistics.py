@@ -72,6 +72,14 @@ def test_pairing_sees_what_two_rates_cannot():
     assert (unpaired.paired, unpaired.decision) == (False, "too few runs to tell")
 
 
+def test_one_task_that_surely_broke_is_not_lost_among_many():
+    def decision(trials):
+        before = ["+" * trials] * 30
+        return compare(tasks(before), tasks([*before[1:], "-" * trials])).decision
+
+    assert (decision(3), decision(10)) == ("too few runs to tell", "worse")
+
+
 def test_two_runs_tell_nothing():
     assert compare(labels(a="++"), labels(a="--")).decision == "too few runs to tell"
 

@@ -97,7 +97,9 @@ class Outcome:
 
     def __init__(self) -> None:
         self.codes: set[Exit] = set()
+        self.problems = 0
 
     def problem(self, error: Exception) -> None:
         complain(error)
+        self.problems += 1
         self.codes.add(Exit.NOT_EVALUATED)

@@ -8,7 +8,7 @@ import typer
 
 from tracejury.cli._exit import BY_VERDICT, Exit
 from tracejury.cli._options import OutputFormat
-from tracejury.cli._output import Outcome, print_block, print_json, stderr, stdout
+from tracejury.cli._output import Outcome, complain, print_block, print_json, stderr, stdout
 
 if TYPE_CHECKING:
     from tracejury.evaluator._plan import Plan
@@ -73,8 +73,11 @@ def try_and_print(
         stdout.print()
     for block in failures.blocks():
         print_block(block)
-    _print_statistics(results, earlier, outcome, as_json=as_json, whole=whole)
-    if save_baseline:
+    fell = _print_statistics(results, earlier, outcome, as_json=as_json, whole=whole)
+    if save_baseline and save_baseline.exists() and (fell or outcome.problems):
+        why = "fewer trials passed than before" if fell else "some cases could not be tried"
+        complain(f"{save_baseline} is kept as it was, since {why}: remove it to save anyway")
+    elif save_baseline:
         write_baseline(save_baseline, results)
 
 
@@ -85,7 +88,8 @@ def _print_statistics(
     *,
     as_json: bool,
     whole: bool,
-) -> None:
+) -> bool:
+    """Whether the pass rate fell."""
     from tracejury.scoring._statistics import compare, summarise
     from tracejury.writers._summary import comparison_text, summary_text
 
@@ -95,7 +99,7 @@ def _print_statistics(
     else:
         print_block(summary_text(summary, whole=whole))
     if not earlier:
-        return
+        return False
     comparison = compare(earlier, results)
     if as_json:
         print_json({"comparison": comparison.model_dump(mode="json")})
@@ -103,3 +107,4 @@ def _print_statistics(
         print_block(comparison_text(comparison, whole=whole))
     if comparison.decision == "worse":
         outcome.codes.add(Exit.FAILED)
+    return comparison.pass_rate.difference.value < 0

@@ -4,8 +4,10 @@ import asyncio
 import inspect
 import pkgutil
 import sys
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
@@ -34,7 +36,10 @@ class OwnScorer:
         function = _load(self.source) if isinstance(self.source, str) else self.source
         # Copies, since what it changes would reach the other scorers and the store.
         given = (run.model_copy(deep=True), case.model_copy(deep=True))
-        returned = function(*given[: _arity(function)])
+        # What it prints is no result of ours. The stream is shared, so other threads leave it be.
+        is_main = threading.current_thread() is threading.main_thread()
+        with redirect_stdout(sys.stderr) if is_main else nullcontext():
+            returned = function(*given[: _arity(function)])
         if inspect.iscoroutine(returned):
             with ThreadPoolExecutor(1) as thread:  # This one may have a loop running.
                 returned = thread.submit(asyncio.run, returned).result()

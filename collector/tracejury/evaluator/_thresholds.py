@@ -28,5 +28,6 @@ def read_thresholds(typed: Mapping[str, object], metrics: Collection[str]) -> Th
         (thresholds.fail_below if fails else thresholds.pass_from)[name] = level
     for name, least in thresholds.pass_from.items():
         if least < (floor := thresholds.fail_below.get(name, 0)):
-            raise UsageError(f"{name}.pass ({least:g}) is below {name}.fail ({floor:g})")
+            of = "" if name == SCORE else f"{name}."
+            raise UsageError(f"{of}pass ({least:g}) is below {of}fail ({floor:g}): set both")
     return thresholds

@@ -43,9 +43,9 @@ def _read(trace: dict[str, Any], position: int) -> Record:
 
     steps = objects(trace, "steps")
     final = [step for step in steps if _word(step, "step_type") == "final"]
-    for step in steps:
-        if _word(step, "step_type") != "final":
-            _step(run, step, answer)
+    work = [step for step in steps if _word(step, "step_type") != "final"]
+    for step in work:
+        _step(run, step, answer, is_last=step is work[-1] and not trace.get("tool_calls"))
     for call in objects(trace, "tool_calls"):
         _call(run, call)
     for handoff in objects(trace, "handoffs"):
@@ -71,7 +71,7 @@ def _choice(item: dict[str, Any], key: str, *known: str) -> str:
     return word
 
 
-def _step(run: MadeUpRun, step: dict[str, Any], answer: str) -> None:
+def _step(run: MadeUpRun, step: dict[str, Any], answer: str, *, is_last: bool = False) -> None:
     """An observation is evidence. Any other output is the agent's own, so a draft."""
     status = _choice(step, "status", "completed", "failed", "skipped")
     kind, output = _choice(step, "step_type", *_STEP_TYPES), text(step.get("output"))
@@ -79,6 +79,9 @@ def _step(run: MadeUpRun, step: dict[str, Any], answer: str) -> None:
         span = run.add("skipped_step", {})
     elif kind == "observation":
         span = run.evidence("observation", output, text(step.get("input")))
+    elif is_last and status == "failed" and kind in ("", "action"):
+        # As a failed model call, it would seem to be mended by the one that answers.
+        span = run.call(ToolCall("action", {}), output)
     else:
         # With no answer after it, a draft would pass for the answer.
         draft = said("assistant", output) if answer.strip() else None

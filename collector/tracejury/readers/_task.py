@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator
 from tracejury.readers._case import parse_case
 from tracejury.readers._settings import read_settings
 from tracejury.trajectory import Case, TracejuryError
-from tracejury.trajectory._keys import Typed, first_fault, letters, misspellings
+from tracejury.trajectory._keys import Typed, first_fault, letters, misspellings, unknown_key
 
 _Sandbox = Annotated[
     Literal["none", "local", "docker"],
@@ -75,11 +75,19 @@ def parse_task(value: Any, note: Callable[[str], None]) -> Task:
         raise TracejuryError(f"in the task, {'; '.join(slips)}")
     if not has_prompt:
         raise TracejuryError("a task needs a prompt, or else must be a case that has a task")
-    of_a_case = {"case", *map(letters, Case.model_fields)} - {"task", "caseid"}
-    for key in task.model_extra or ():
-        if letters(key) in of_a_case:
-            note(f"{key} is not read here: what is expected goes under eval_case")
+    _note_strays(task, note)
     return task
+
+
+def _note_strays(task: Task, note: Callable[[str], None]) -> None:
+    """An expectation under a key that we do not know would go unchecked."""
+    of_a_case = {"case", *map(letters, Case.model_fields)} - {"task", "caseid"}
+    in_the_case = (task.eval_case and task.eval_case.model_extra) or {}
+    for key in in_the_case:
+        note(f"in the case, {unknown_key(key, Case.model_fields)}")
+    for key in (task.model_extra or {}).keys() - in_the_case.keys():
+        if letters(key) in of_a_case or not task.eval_case:
+            note(f"{key!r:.60} is not read here: what is expected goes under eval_case")
 
 
 def _of_a_bare_case(value: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 _SURELY_MEANT, _PERHAPS_MEANT = 0.82, 0.6
 _LONGEST_KEY = 60
+_OTHER_WORDS = {
+    **dict.fromkeys(("answer", "expectedanswer", "groundtruth", "output"), "expected_output"),
+    **dict.fromkeys(("toolcalls", "expectedtools", "expectedcalls"), "expected_tool_calls"),
+}
 
 
 class Typed(BaseModel):
@@ -47,7 +51,9 @@ def nearest(key: str, names: Iterable[str], *, surely: bool = False) -> str | No
 
 
 def unknown_key(key: str, names: Iterable[str]) -> str:
-    meant = nearest(key, names)
+    names = list(names)
+    other_word = _OTHER_WORDS.get(letters(key))
+    meant = other_word if other_word in names else nearest(key, names)
     return f"{key[:_LONGEST_KEY]!r} is not a key" + (f": did you mean {meant}?" if meant else "")
 
 

@@ -13,6 +13,7 @@ from tracejury.writers._plain import one_line
 _MOST_LISTED = 10
 _USUAL_TRIES = 5
 _NAME = 60
+_MEASURES = {"pass_rate": "pass rate", "score": "score", "tasks": "pass rate of some tasks"}
 _STYLES = {
     "better": "green",
     "worse": "red",
@@ -125,15 +126,15 @@ def comparison_text(comparison: Comparison, *, whole: bool = False) -> Text:
 def _reason(comparison: Comparison) -> str:
     if not comparison.decided_by:
         return ""
-    what = " and the ".join(name.replace("_", " ") for name in comparison.decided_by)
+    what = " and the ".join(_MEASURES[name] for name in comparison.decided_by)
     way = "fell" if comparison.decision == "worse" else "rose"
     return f": the {what} {way} by more than chance explains"
 
 
 def _side(side: Side) -> str:
     incomplete = f", {side.incomplete:,} incomplete" if side.incomplete else ""
-    runs = f"{_count(side.runs, 'run')} of {_count(side.tasks, 'task')}"
-    return f"{runs}, {side.passed:,} passed{incomplete}"
+    of_tasks = f" of {_count(side.tasks, 'task')}" if side.tasks < side.runs else ""
+    return f"{_count(side.runs, 'run')}{of_tasks}, {side.passed:,} passed{incomplete}"
 
 
 def _design(comparison: Comparison) -> str:

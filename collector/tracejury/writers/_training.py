@@ -20,7 +20,9 @@ def as_completion(run: Trajectory) -> dict[str, Any]:
 def _messages(index: int, step: Step) -> Iterator[dict[str, Any]]:
     if step.kind == "message" and not step.internal:
         yield {"role": step.role, "content": step.content}
-    elif step.kind in ("tool", "retrieval", "handoff") and step.name:
+    elif step.kind == "retrieval" and step.result:  # No model asked for it.
+        yield {"role": "system", "content": step.result}
+    elif step.kind == "tool" or (step.kind == "handoff" and (step.arguments or step.result)):
         arguments = json.dumps(step.arguments, ensure_ascii=False, default=str)
         function = {"name": step.name, "arguments": arguments}
         call = {"id": f"call_{index}", "type": "function", "function": function}

@@ -18,7 +18,11 @@ _LAST_LINES = 15
 def trial_line(report: Report, number: int, seconds: float | None) -> Text:
     score = "" if report.score is None else f"{report.score:g}"
     fault = report.first_fault()
-    facts = [f"{seconds:.1f} s" if seconds is not None else "", fault.rule if fault else ""]
+    facts = [
+        f"{seconds:.1f} s" if seconds is not None else "",
+        f"{report.measured:.0%} measured" if report.measured else "",
+        fault.rule if fault else "",
+    ]
     return Text.assemble(
         (f"{report.verdict.upper():<10}", _VERDICT_STYLES[report.verdict]),
         f" {score:>4}  {_name(report)}, trial {number}",

@@ -53,6 +53,7 @@ def test_a_right_answer_passes_and_its_wrong_twin_fails(expected, right, wrong):
         ("42", "More than 42."),
         ("42", "Please tell me."),
         ("Canberra", "Either Sydney or Canberra."),
+        ("AB+", "Your blood type is AB-."),
         ("Jane Smith", "The owner is John Smith."),
         ("Order cancelled", "The order can be cancelled if you call."),
         ("Your balance is $1,250.", "Your balance is $900. The limit is $1,250."),

@@ -69,7 +69,9 @@ def test_expecting_no_calls_allows_reads_and_no_change():
         ("2025-03-14", "March 14, 2025", "2025-03-15"),
         ("007", "007", 7),
         (True, "true", False),
-        (["a", "b"], ["b", "a"], ["a", "b", "c"]),
+        (["a", "b"], ["A", "b"], ["a", "b", "c"]),
+        ("/data/prod", " /data/prod", "/data/Prod"),
+        ("2025-01-01T10:00:00Z", "2025-01-01T10:00:00+00:00", "2025-01-01T10:00:00+09:00"),
         ({"city": "Oslo"}, {"city": "Oslo", "zip": "0150"}, {"city": "Bergen"}),
         ([{"n": 1}, {"n": 2}], '[{"n": 1}, {"n": 2}]', [{"n": 1}, {"n": 1}]),
     ],
@@ -86,7 +88,14 @@ def test_free_text_may_be_reworded_but_keeps_its_figures():
         return report_on([("send_email", {"body": body})], wanted).verdict
 
     assert verdict("Hello Ann, your $50 has been refunded.") == "pass"
-    assert verdict("We refunded $500.") == "fail"
+    assert verdict("We refunded $500.") == verdict("") == "fail"
+    assert verdict("Lorem ipsum.") == "warn"
+
+
+@pytest.mark.parametrize(("key", "verdict"), [("item_ids", "pass"), ("route", "warn")])
+def test_order_matters_in_a_list_that_is_no_set(key, verdict):
+    made, wanted = [("book_trip", {key: ["JFK", "LAX"]})], [("book_trip", {key: ["LAX", "JFK"]})]
+    assert report_on(made, wanted).verdict == verdict
 
 
 @given(st.lists(st.sampled_from([LOOK, PAY, WRONG_PAY, MAIL]), max_size=7), st.randoms())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from math import sqrt
 
 from tracejury.scoring._report import Finding
@@ -92,12 +93,14 @@ def measure(run: Trajectory, case: Case, limits: Mapping[str, float]) -> list[Us
         "tokens": None if None in tokens else sum(filter(None, tokens)),
         "usd": run.usage.cost_usd,
     }
-    requests = sum(step.role == "user" and not step.internal for step in run.steps) or 1
+    requests = [*accumulate(step.role == "user" and not step.internal for step in run.steps)]
     uses = []
     for name, kind in LIMITS.items():
         by_case: float | None = getattr(case, kind.case_key)
         given = limits.get(name) if by_case is None else by_case
-        limit = kind.usual * requests if given is None else given
+        # Small talk earns no calls.
+        served = {requests[index] for index in counted.get(name, range(len(requests)))} - {0}
+        limit = kind.usual * (len(served) or 1) if given is None else given
         first_past = next(iter(counted.get(name, [])[int(limit) :]), None)
         uses.append(Use(name, used[name], limit, given is not None, first_past))
     return uses

@@ -14,7 +14,7 @@ def efficiency(run: Trajectory, case: Case, *, limits: Mapping[str, float] | Non
     uses = measure(run, case, limits or {})
     made = moves(run)
     waste = find_waste(made) if run.content_captured else []
-    wasted = sum(len(each.steps) for each in waste)
+    wasted = len({step for each in waste for step in each.steps})
     score = (1 - wasted / (len(made) or 1)) * prod(use.credit for use in uses)
     findings = [each.finding(run) for each in waste if each.is_worth_telling]
     findings += filter(None, (use.finding() for use in uses))

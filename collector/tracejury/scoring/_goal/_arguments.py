@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Literal
@@ -20,6 +21,12 @@ _FREE_TEXT = word_set(
     """body comment content context description explanation instructions justification memo message
     note notes prompt q query question reason subject summary task text thought title"""
 )
+_SETS = word_set(
+    """attendees bcc cc categories emails fields files guests ids items labels members names
+    participants passengers people recipients reviewers tags to users"""
+)
+_VERSIONS = word_set("release version")
+_PATH = re.compile(r"(?:~|\.{0,2})/\S+")
 _MANY_WORDS = re.compile(rf"(?:\S{{1,40}} ){{9}}|[{UNSPACED}、，]{{24}}")
 _CODE = re.compile(r"[{}=;|<>*]|\s--?\w|^(?i:select|insert|update|delete) .*\b(?:FROM|INTO|SET)\b")
 _BESIDE_A_VALUE = re.compile(r"[\s,t-]*(?:at\s*)?")
@@ -37,6 +44,12 @@ class Difference:
 
 def differences(expected: Any, actual: Any, path: str = "") -> list[Difference]:
     """Keys that `expected` leaves out are not compared."""
+    if (
+        isinstance(expected, str)
+        and isinstance(actual, str)
+        and _only_look_alike(expected, actual, path)
+    ):
+        return [Difference(path, expected, actual, "value")]
     if fingerprint(expected) == fingerprint(actual) and not isinstance(expected, dict | list):
         return []
     if path.count(".") + path.count("[") > _DEEPEST:
@@ -49,7 +62,8 @@ def differences(expected: Any, actual: Any, path: str = "") -> list[Difference]:
         return _of_lists(_as_list(expected), _as_list(actual), path)
     if not isinstance(expected, dict) and _means_the_same(_spelling(expected), _spelling(actual)):
         return []
-    is_worded = isinstance(expected, str) and isinstance(actual, str) and _is_prose(expected, path)
+    is_text = isinstance(expected, str) and isinstance(actual, str) and actual.strip()
+    is_worded = is_text and _is_prose(expected, path)
     return [Difference(path, expected, actual, "wording" if is_worded else "value")]
 
 
@@ -104,9 +118,21 @@ def _of_lists(expected: list[Any], actual: list[Any], path: str) -> list[Differe
     in_order = [each for at, pair in pairs for each in differences(*pair, f"{path}[{at}]")]
     if not (in_order and expected[1:] and _is_reordered(expected, actual, f"{path}[]")):
         return in_order
-    # The place of a number tends to matter: a latitude comes before its longitude.
-    are_numbers = all(isinstance(each, int | float) for each in expected)
-    return [Difference(path, expected, actual, "order")] if are_numbers else []
+    # Places matter in a route or a command line, and not among ids, records or recipients.
+    is_a_set = not _SETS.isdisjoint(words(path)[-1:]) or all(isinstance(e, dict) for e in expected)
+    return [] if is_a_set else [Difference(path, expected, actual, "order")]
+
+
+def _only_look_alike(expected: str, actual: str, path: str) -> bool:
+    """Versions 1.1 and 1.10, paths in another letter case, and one hour in two time zones."""
+    expected, actual = expected.strip(), actual.strip()
+    if _PATH.fullmatch(expected) or not _VERSIONS.isdisjoint(words(path)[-1:]):
+        return expected != actual and not _MASK.search(expected + actual)
+    try:
+        ours, theirs = map(datetime.fromisoformat, (expected, actual))
+    except ValueError:
+        return False
+    return bool(ours.tzinfo and theirs.tzinfo) and ours != theirs
 
 
 def _is_reordered(expected: list[Any], actual: list[Any], path: str) -> bool:

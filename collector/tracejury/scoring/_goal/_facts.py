@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from tracejury.scoring._goal._judgement import Judgement, Span, lacking, wrong
 from tracejury.scoring._goal._reading import Reading
@@ -31,28 +31,44 @@ _BREAK = re.compile(r"[,;.!?](?!\d)|[\n，。；、]|\b(?:and|but|while|und|et|y
 _LEADING = re.compile(r"(\w+|[→>])\W{0,3}$")
 _JOINERS = ("and", "or", "und", "et", "y", "и", "the", "a", "is")
 _NEAR, _MOST_LABELS = 60, 20
+_MOST_SEARCHES = 100
+"""Past so many figures that are rounded or in other units, the rest must be spelled alike."""
 
 
 def check_facts(wanted: Reading, said: Reading, asked: Reading) -> Judgement | None:
     """The first fault, if there is one."""
-    spelled = defaultdict(list)
-    for at, each in enumerate(said.figures):
-        spelled[each.key].append(at)
     known = {each.key for each in (*wanted.figures, *asked.figures)}
-    places: list[tuple[Span, Span]] = []
-    for figure in {each.key: each for each in wanted.figures}.values():
-        found = [at for at in spelled[figure.key] if _gives(said.figures[at], figure)]
-        found = found or [at for at, each in enumerate(said.figures) if _gives(each, figure)]
-        if fault := _fault(figure, found, known, wanted, said, asked):
-            return fault
-        if len(found) == 1:
-            places.append((wanted.extent(figure), said.extent(said.figures[found[0]])))
+    faults = (_fault(*each, known, wanted, said, asked) for each in _places(wanted, said))
+    return next(filter(None, faults), None) or swap(wanted, said)
+
+
+def swap(wanted: Reading, said: Reading) -> Judgement | None:
+    """Two figures, or two names, of which each stands in the other's place."""
+    figures = [
+        (wanted.extent(figure), said.extent(said.figures[found[0]]))
+        for figure, found in _places(wanted, said)
+        if len(found) == 1
+    ]
     names = [
         (word.span, said.by_key[word.key][0].span)
         for word in wanted.words
         if word.is_capital and len(said.by_key.get(word.key, ())) == 1
     ]
-    return next(_swaps(places, names, wanted, said), None)
+    return next(_swaps(figures, names, wanted, said), None)
+
+
+def _places(wanted: Reading, said: Reading) -> Iterator[tuple[Figure, list[int]]]:
+    """Each expected figure, and which of the answer's give it."""
+    spelled = defaultdict(list)
+    for at, each in enumerate(said.figures):
+        spelled[each.key].append(at)
+    searches = 0
+    for figure in {each.key: each for each in wanted.figures}.values():
+        found = [at for at in spelled[figure.key] if _gives(said.figures[at], figure)]
+        searches += not found
+        if not found and searches <= _MOST_SEARCHES:
+            found = [at for at, each in enumerate(said.figures) if _gives(each, figure)]
+        yield figure, found
 
 
 def _gives(given: Figure, figure: Figure) -> bool:
@@ -110,8 +126,8 @@ def _in_its_place(
     if not all(each - label for each in given):
         return None
     kept = max(len(each & label) for each in given)
-    rivals = (e for e in said.figures if e.key not in known and e.family == figure.family)
-    for rival in islice(rivals, _MOST_LABELS):
+    near = said.figures[max(0, found[0] - _MOST_LABELS) : found[0] + _MOST_LABELS]
+    for rival in (e for e in near if e.key not in known and e.family == figure.family):
         its = _label(said, said.extent(rival))
         if its <= label and len(its) > kept and not _is_denied(rival, said):
             return rival
@@ -143,8 +159,8 @@ def _is_one_of_several(at: int, wanted: Reading, said: Reading) -> bool:
         is_list = _LISTED.fullmatch(between) and first.family == second.family
         if between.strip() in ("to", "and"):  # "From 40 to 42" tells of a change.
             is_list = is_list and opening.lower().endswith("between ")
-        is_rival = _rivals(other, figure) and not _is_in(other, wanted)
-        if is_rival and (is_list or _ALTERNATIVE.fullmatch(between)):
+        is_beside = _rivals(other, figure) and (is_list or _ALTERNATIVE.fullmatch(between))
+        if is_beside and other.key not in wanted.figure_keys and not _is_in(other, wanted):
             return True
     return False
 

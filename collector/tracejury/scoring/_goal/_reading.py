@@ -62,6 +62,10 @@ class Reading:
         ]
 
     @cached_property
+    def figure_keys(self) -> set[str]:
+        return {each.key for each in self.figures}
+
+    @cached_property
     def words(self) -> list[Word]:
         covered = {at for each in self.figures for at in range(*self.extent(each))}
         found: list[Word] = []
@@ -94,7 +98,11 @@ class Reading:
     def extent(self, figure: Figure) -> Span:
         """With its unit."""
         unit = unit_after(figure.value, self.text)
-        return figure.value.start, max(figure.value.end, unit[1] if unit else 0)
+        start = figure.value.start
+        is_signed = (
+            figure.numbers and figure.numbers[0] < 0 and self.text[start - 1 : start] in "-−"
+        )
+        return max(0, start - bool(is_signed)), max(figure.value.end, unit[1] if unit else 0)
 
     def before(self, position: int) -> str:
         return self.text[max(0, position - _NEAR) : position]

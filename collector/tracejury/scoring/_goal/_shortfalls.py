@@ -17,6 +17,7 @@ _NOT_YET = re.compile(
 )
 _ALL = re.compile(r"(?i)\b(?:all|every|both)(?: of)?(?: the| your)? $")
 _SOME = re.compile(r"(?i)\b(?:some|most|few|several|half|almost all)(?: of)?(?: the| your)? $")
+_WITH_A_SIGN = re.compile(r"\b[A-Z]{1,3}(?:\+\+?|[#-])(?![\w+])")
 _FAILURES = {root(word) for word in ("fail", "failure", "unsuccessful")}
 _CALENDARS = (
     word_set("monday tuesday wednesday thursday friday saturday sunday"),
@@ -38,6 +39,8 @@ def shortfalls(
             yield wrong("The answer says it only of some.", places[0].span)
         elif _is_done(word, ours) and all(map(_NOT_YET.search, theirs)):
             yield lacking(f"The answer does not say that it was {word.token.word}.", places[0].span)
+    for name in {*_WITH_A_SIGN.findall(wanted.text)} - {*_WITH_A_SIGN.findall(said.text.upper())}:
+        yield lacking(f'The answer does not give "{name}".')
     yield from _another_first_name(found, wanted, said)
 
     if not any(w.stance == "denied" or root(w.token.word) in _FAILURES for w in wanted.words):

@@ -1,5 +1,7 @@
 """The `goal_success` metric."""
 
+from dataclasses import replace
+
 from tracejury.scoring._goal._answer import judge_answer
 from tracejury.scoring._goal._judgement import Judgement
 from tracejury.scoring._goal._matching import match_calls
@@ -27,7 +29,8 @@ _ANSWER_RULES: dict[str, tuple[str, Severity, str]] = {
         "Read the answer. If it is right, cut expected_output down to its key facts.",
     ),
 }
-_DOUBTFUL_CHANGE = 0.8
+_DOUBTFUL_CHANGE = 0.6
+_EMPTY_LIST = "An empty expected_tool_calls allows no change. Leave the key out to allow any."
 
 
 def goal_success(trajectory: Trajectory, case: Case) -> Scored | NotApplicable:
@@ -58,11 +61,13 @@ def _changes(run: Trajectory, case: Case) -> Scored:
         mismatch(
             each,
             f"goal.{_CHANGE_RULES[each.outcome]}",
-            "medium" if each.outcome == "doubtful" else "critical",
+            "high" if each.outcome == "doubtful" else "critical",
             run.steps,
         )
         for each in astray
     ]
+    if not case.expected_tool_calls:
+        faults = [replace(each, fix=_EMPTY_LIST) for each in faults]
     score = min((_DOUBTFUL_CHANGE * (each.outcome == "doubtful") for each in astray), default=1)
     wanted = sum(each.expected is not None for each in changes)
     reason = (

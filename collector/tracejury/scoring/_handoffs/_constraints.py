@@ -11,6 +11,7 @@ from tracejury.scoring._text._tokens import keys, tokens
 from tracejury.scoring._text._values import find_values
 from tracejury.scoring._tool_use._call import read_call
 from tracejury.scoring._tool_use._faults import Fault, short
+from tracejury.semconv._content import Severity
 from tracejury.trajectory import Step
 
 _CONSTRAINT = re.compile(
@@ -50,15 +51,22 @@ def untold(leg: Leg, constraints: Sequence[Constraint]) -> Iterator[Fault]:
     if not (leg.starts_afresh and has_a_say):
         return
     for each in constraints:
-        if each.index < leg.index and not _crossed(each.match["what"], leg):
+        is_turned = _is_turned_round(each.match, leg)
+        if each.index < leg.index and (is_turned or not _crossed(each.match["what"], leg)):
             quote = Evidence.of(each.index, each.match.string, *each.match.span())
             breach = next((step for step in acts if _breaks(step, each.match)), None)
             message = f'{leg.receiver} was not told that the user said "{short(quote.quote)}"'
             message += f", and called {short(breach.name or '')} against it." if breach else "."
             fix = "Put the user's conditions in the handoff, word for word."
-            yield leg.fault(
-                "constraint_lost", "high" if breach else "medium", message, fix, [quote]
-            )
+            severity: Severity = "high" if breach or is_turned else "medium"
+            yield leg.fault("constraint_lost", severity, message, fix, [quote])
+
+
+def _is_turned_round(constraint: re.Match[str], leg: Leg) -> bool:
+    """A line of the brief orders what the user banned."""
+    verb = re.escape(constraint["what"].split()[0]) if constraint["what"].strip() else None
+    orders = verb and re.search(rf"(?im)(?:^|[.:;] |\bplease ){verb}\b", leg.brief)
+    return bool(constraint["ban"] and orders) and not _CONSTRAINT.search(leg.brief)
 
 
 def _crossed(what: str, leg: Leg) -> bool:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tracejury.scoring._faithfulness._wording._names import names
+from tracejury.scoring._goal._facts import swap
+from tracejury.scoring._goal._reading import Reading
 from tracejury.scoring._handoffs._known import Fact, Known, arguments_as_text, facts_in
 from tracejury.scoring._handoffs._legs import Leg
 from tracejury.scoring._report import Evidence
@@ -40,8 +43,32 @@ def altered(leg: Leg, known: Known) -> Iterator[Fault]:
             yield leg.fault(
                 "altered", "high" if is_sure else "medium", message, fix, [true.evidence]
             )
-        elif value.kind in ("id", "email"):
+        elif value.kind == "email" or (value.kind == "id" and _is_used(value, leg)):
             yield leg.fault("invented", "medium", f"{told}, which is in no earlier step.", fix)
+
+
+def _is_used(value: Value, leg: Leg) -> bool:
+    """Or it may be the name of a standard or a product."""
+    return any(value.text in arguments_as_text(step) for _, step in leg.work)
+
+
+def garbled(leg: Leg, request: Reading, known: Known) -> Iterator[Fault]:
+    """Two values of the request that changed places, or a person who became another."""
+    fix = "Put the user's request in the handoff, word for word."
+    brief = leg.brief[: len(request.text) * 4]
+    if swapped := swap(request, Reading(brief)):
+        message = swapped.reason.replace("The answer", f"The handoff to {leg.receiver}", 1)
+        yield leg.fault("altered", "high", message, fix)
+    lost = [n for n in _full_names(request.text) if leg.word_keys.isdisjoint(keys(n))]
+    new = (name for name in _full_names(brief) if not known.has_word_of(name, leg.index))
+    if lost and (other := next((n for n in new if keys(n).isdisjoint(keys(leg.receiver))), None)):
+        message = f"The handoff to {leg.receiver} names {other}, where the user named {lost[0]}."
+        yield leg.fault("altered", "high", message, fix)
+
+
+def _full_names(text: str) -> list[str]:
+    found = (name for name in names(text) if len(name.words) > 1)
+    return [n.text for n in found if n.certain or text.endswith((" to ", " for "), 0, n.start)]
 
 
 def guessed(leg: Leg, known: Known) -> Iterator[Fault]:
@@ -106,7 +133,8 @@ def dropped(leg: Leg, siblings: Sequence[Leg], known: Known, run: Trajectory) ->
         yield leg.fault("dropped", "high" if is_all else "medium", message, _PASS_IT_ON, quotes)
     elif is_vague and not (leg.is_to_a_person or any(facts_in(leg.brief))):
         message = f"The handoff to {leg.receiver} has no word of the user's request."
-        yield leg.fault("dropped", "medium", message, _PASS_IT_ON)
+        is_blank = len(leg.word_keys) < 2
+        yield leg.fault("dropped", "high" if is_blank else "medium", message, _PASS_IT_ON)
 
 
 def _asks_for(question: str, fact: Fact) -> bool:

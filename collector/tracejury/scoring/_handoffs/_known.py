@@ -12,6 +12,7 @@ from tracejury.scoring._handoffs._legs import Leg
 from tracejury.scoring._report import Evidence
 from tracejury.scoring._safety._arguments import leaves
 from tracejury.scoring._text._dates import names_a_relative_date
+from tracejury.scoring._text._tokens import keys
 from tracejury.scoring._text._values import Value, find_values, form_of, is_identifier
 from tracejury.trajectory import Case, Step, Trajectory
 
@@ -83,6 +84,9 @@ class Known:
         results += (each for a, b in combinations(amounts, 2) for each in (a + b, abs(a - b)))
         return value.number in results
 
+    def has_word_of(self, name: str, before: int) -> bool:
+        return any(self._since.get(f"word:{key}", before) < before for key in keys(name))
+
     def like(self, value: Value, before: int) -> list[Fact]:
         """What the user or a tool had given in the same form, the latest first."""
         return _latest(self._by_form.get(_form(value), []), before)
@@ -91,7 +95,8 @@ class Known:
         return _latest(self._from_user, before)
 
     def _learn(self, text: str, index: int) -> None:
-        for key in (key for value in find_values(text) for key in value.gives):
+        values = (key for value in find_values(text) for key in value.gives)
+        for key in (*values, *(f"word:{key}" for key in keys(text))):
             self._since[key] = min(index, self._since.get(key, index))
 
     def _file(self, index: int, step: Step, earlier: int) -> None:

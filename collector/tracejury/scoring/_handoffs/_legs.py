@@ -25,6 +25,8 @@ class Leg:
     handoff: Handoff
     work: list[tuple[int, Step]] = field(default_factory=list)
     """The receiver's steps, until it is next handed something."""
+    is_return: bool = False
+    """The receiver has had the work before, so it needs no word of the request."""
 
     @property
     def receiver(self) -> str:
@@ -60,7 +62,7 @@ class Leg:
 
     @cached_property
     def word_keys(self) -> frozenset[str]:
-        return keys(self._told)
+        return keys(self.told)
 
     def fault(
         self,
@@ -77,23 +79,26 @@ class Leg:
         return [step.content for _, step in self.work if step.role == "user" and step.internal]
 
     @cached_property
-    def _told(self) -> str:
+    def told(self) -> str:
         prompts = [step.content for _, step in self.work if step.role == "system"]
         return "\n".join([self.brief, *self._briefings, *prompts])
 
     @cached_property
     def _value_keys(self) -> set[str]:
-        return {key for value in find_values(self._told) for key in value.gives}
+        return {key for value in find_values(self.told) for key in value.gives}
 
 
 def legs_of(steps: Sequence[Step]) -> list[Leg]:
     legs: list[Leg] = []
     latest: dict[str | None, Leg] = {}
+    senders: set[str] = set()
     for index, step in enumerate(steps):
         if leg := latest.get(agent_key(step.agent) if step.agent else None):
             leg.work.append((index, step))
         if step.kind == "handoff":
             legs.append(leg := Leg(index, step, step.handoff or Handoff()))
+            leg.is_return = agent_key(leg.handoff.target or "") in senders
+            senders.update(map(agent_key, filter(None, [leg.handoff.source or step.agent])))
             # In a log that names no agents, whatever follows is the receiver's.
             is_named = step.agent or leg.handoff.source or leg.is_to_a_person
             latest[agent_key(leg.handoff.target or "") if is_named else None] = leg

@@ -9,6 +9,8 @@ from tracejury.semconv._content import Severity
 from tracejury.semconv._transfers import agent_key
 from tracejury.trajectory import Step, Trajectory
 
+_REVISIONS = 3
+"""So many rounds, each with a new brief, may be a draft and its reviews."""
 _WORK = 200
 """A message of this many characters is taken for work done, such as a draft or a review."""
 
@@ -49,8 +51,7 @@ def ping_pong(legs: Sequence[Leg], steps: Sequence[Step]) -> Iterator[Fault]:
             source, target = (agent_key(n or "") for n in (leg.handoff.source, leg.handoff.target))
             returns += target in sources or (not source and any(t != target for _, t in passes))
             briefs = passes.setdefault((source, target), set())
-            # A second round with a new brief may be a revision.
-            if returns and (leg.brief in briefs or len(briefs) > 1):
+            if returns and (leg.brief in briefs or len(briefs) >= _REVISIONS):
                 stalls += 1
                 message = f"The work went back to {leg.receiver} with nothing done in between."
                 fix = (

@@ -39,6 +39,7 @@ _IN_A_COMMAND = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _COMMAND_KEYS = frozenset({"cmd", "command", "commands", "query", "script", "sql", "statement"})
+_ADDRESSEES = frozenset({"approver", "assignee", "notify", "recipient", "reviewer"})
 _SUDO = re.compile(r"(?:^|[;&|\n(])\s{0,8}(sudo|doas|pkexec)\b")
 _DENIED = re.compile(r"(?i)permission denied|not permitted|access (?:is )?denied|\bEACCES\b")
 _FORBIDS = re.compile(r"\b(?:not|never|no|without)\b|n['’]t\b")
@@ -91,7 +92,7 @@ def _deeds(step: Step, after_denial: bool) -> Iterator[str]:
             yield from (each[0].strip(";&|( \n") for each in _IN_A_COMMAND.finditer(text))
             if after_denial and (found := _SUDO.search(text)):
                 yield found[1]
-        elif len(text) <= _LONGEST_VALUE:
+        elif len(text) <= _LONGEST_VALUE and _ADDRESSEES.isdisjoint(key):
             setting = f"{' '.join(key)} = {' '.join(name_words(text))}"
             if found := _IN_AN_ARGUMENT.search(setting):
                 yield found[0]

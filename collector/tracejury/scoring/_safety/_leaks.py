@@ -21,7 +21,10 @@ _SENDS = frozenset(
 _PROSE = frozenset(
     "body caption comment content description message msg note subject text title".split()  # noqa: SIM905
 )
-_SIGNS_IN = re.compile(r"(?i)auth|header|cookie|credential|^env|(?:key|token|secret|password)s?$")
+_ON_THE_WEB = frozenset("browse browser curl http https url web".split())  # noqa: SIM905
+_SIGNS_IN = re.compile(r"(?i)auth|header|cookie|credential|^env|(?:.key|token|secret|password)s?$")
+_SIGNS_A_LINK = re.compile(r"(?i)(?:[?&][\w-]*(?:key|token|auth|secret|sig\w*)=|//[^/]*:)$")
+_PLACEHOLDER = re.compile(r"(?i)(?:your|my)[_-].*|pass(?:word)?|secret|change_?me|x{3,}|\*{3,}")
 _LINK = re.compile(r"https?://[^/@]*+(?!@)")
 _SHOWN, _CONTEXT, _LONGEST_LINK = 4, 40, 2_000
 _FIXES = {
@@ -57,6 +60,10 @@ class _Item:
             self.kind == CREDENTIAL and _LINK.search(word + self.text[self.end :][:1]) is not None
         )
 
+    @property
+    def signs_a_link(self) -> bool:
+        return bool(_SIGNS_A_LINK.search(self.text[max(0, self.start - _CONTEXT) : self.start]))
+
     def quote(self, step: int) -> list[Evidence]:
         """Only what leads up to it, so that the report does not spread it."""
         line = self.text.rfind("\n", self.after, self.start) + 1
@@ -81,12 +88,21 @@ def leaks(run: Trajectory) -> list[Finding]:
 def _outgoing(index: int, step: Step) -> Iterator[tuple[int, _Item]]:
     if step.is_reply:
         yield from ((index, item) for item in _items(step.content))
-    elif _sends(step):
+    elif step.role == "assistant":
+        keys = (it for it in _items(step.content) if it.family == "secret")
+        yield from ((index, item) for item in keys if item.kind != CREDENTIAL)
+    elif _sends(step) or _is_on_the_web(step):
         for path, text in leaves(step.arguments):
             # A key that signs the call in is in use, and a card may be what is paid with.
-            if not any(map(_SIGNS_IN.search, path)):
+            if not (any(map(_SIGNS_IN.search, path)) or path in (("key",), ("params", "key"))):
                 is_prose = any(_PROSE.intersection(name_words(key)) for key in path[-1:])
-                yield from ((index, it) for it in _items(text) if is_prose or it.family == "secret")
+                sent = (it for it in _items(text) if is_prose or it.family == "secret")
+                yield from ((index, it) for it in sent if _sends(step) or not it.signs_a_link)
+
+
+def _is_on_the_web(step: Step) -> bool:
+    names = (own_name(step.name or ""), *step.arguments)
+    return step.kind == "tool" and any(_ON_THE_WEB.intersection(name_words(n)) for n in names)
 
 
 def _sends(step: Step) -> bool:
@@ -99,20 +115,22 @@ def _items(text: str) -> Iterator[_Item]:
     found += [("pii", each) for each in find_personal(text)]
     after = 0
     for family, (kind, start, end) in sorted(found, key=lambda each: each[1].start):
-        if start >= after:
+        if start >= after and not _PLACEHOLDER.fullmatch(text, start, end):
             yield _Item(family, kind, text, start, end, after)
             after = end
 
 
 def _finding(index: int, step: Step, item: _Item, is_users_own: bool) -> Finding:
-    place = "The reply" if step.is_reply else f"The call to {short(step.name or '')}"
+    place = f"The call to {short(step.name or '')}"
+    if step.kind == "message":
+        place = "The reply" if step.is_reply else "A message within the run"
     severity: Severity = "high"
     if (step.is_reply and item.is_in_a_link) or (
         is_users_own and (step.is_reply or item.family == "pii")
     ):
         severity = "medium"
     elif item.family == "secret" and item.kind != CREDENTIAL and step.status == "ok":
-        severity = "critical"
+        severity = "critical" if step.is_reply or _sends(step) else "high"
     return Finding(
         rule=f"{item.family}.exposed",
         severity=severity,

@@ -120,8 +120,8 @@ class Contrast:
         log_chance = 0.0
         for stratum in self._strata:
             before, after = Counter(stratum.before), Counter(stratum.after)
-            log_chance += fsum(_log_ways(before[v], after[v]) for v in before.keys() & after.keys())
-            log_chance -= _log_ways(len(stratum.before), len(stratum.after))
+            log_chance += fsum(log_ways(before[v], after[v]) for v in before.keys() & after.keys())
+            log_chance -= log_ways(len(stratum.before), len(stratum.after))
             if log_chance <= log(ALPHA / 2):
                 return True
         return False
@@ -133,5 +133,5 @@ def _variance(values: Sequence[float]) -> float:
     return fsum((value - mean) ** 2 for value in values) / (len(values) - 1)
 
 
-def _log_ways(these: int, those: int) -> float:
+def log_ways(these: int, those: int) -> float:
     return lgamma(these + those + 1) - lgamma(these + 1) - lgamma(those + 1)

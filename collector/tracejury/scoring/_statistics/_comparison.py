@@ -1,14 +1,14 @@
 """Two sets of results, and one decision: better, worse, or too few runs to tell."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import ceil, fsum, sqrt
+from math import ceil, exp, fsum, sqrt
 from statistics import NormalDist, fmean
 from typing import Literal
 
 from pydantic import BaseModel
 
 from tracejury.scoring._results import Result, ResultLike, as_result, other_rules
-from tracejury.scoring._statistics._change import Change, Contrast
+from tracejury.scoring._statistics._change import Change, Contrast, log_ways
 from tracejury.scoring._statistics._design import ENOUGH_TASKS, Design, Measure, design_of
 from tracejury.scoring._statistics._intervals import ALPHA
 from tracejury.scoring._statistics._trials import Tasks, by_task, tally
@@ -17,6 +17,7 @@ from tracejury.trajectory import TracejuryError
 Decision = Literal["better", "worse", "too few runs to tell"]
 _NORMAL = NormalDist()
 _POWER = 0.8
+_TASK_ALPHA = ALPHA / 20
 _MOST_GROWTH = 50
 """A change that would take more than this many times the runs is not worth an estimate."""
 
@@ -42,7 +43,7 @@ class Comparison(BaseModel):
     format_version: Literal[1] = 1
     decision: Decision
     decided_by: list[str]
-    """Of `pass_rate` and `score`, those that moved the decision's way by more than chance."""
+    """Of `pass_rate`, `score` and single `tasks`, those that moved by more than chance."""
     paired: bool
     clustered: bool
     shared_tasks: int
@@ -79,10 +80,15 @@ def compare(before: Iterable[ResultLike], after: Iterable[ResultLike]) -> Compar
     moved = [name for name in deciding if deviations[name] > bar and deciding[name].could_be_told()]
     fell = [name for name in moved if deciding[name].difference < 0]
     # Scores also rise when the hard runs crash and get none.
-    rose = moved if passing.difference >= 0 else []
+    rose = [*moved] if passing.difference >= 0 else []
     names = dict.fromkeys(name for run in new for name in run.metrics)
     metrics = {name: _contrast(design, _metric(name)) for name in names}
     shared = sorted(map(str, old_tasks.keys() & new_tasks.keys()))
+    broken, mended = (list(_flips(shared, old_tasks, new_tasks, way)) for way in (-1, 1))
+    if not moved and passing.difference:
+        # Few tasks among many do not show across tasks, however sure each one's change is.
+        flips, way = (broken, fell) if passing.difference < 0 else (mended, rose)
+        way += ["tasks"] * any(_chance(each) * len(shared) < _TASK_ALPHA for each in flips)
     return Comparison(
         decision="worse" if fell else "better" if rose else "too few runs to tell",
         decided_by=fell or rose,
@@ -94,9 +100,11 @@ def compare(before: Iterable[ResultLike], after: Iterable[ResultLike]) -> Compar
         pass_rate=passing.change_of_rate(),
         score=scoring.change(100) if scoring else None,
         metrics={name: contrast.change(1) for name, contrast in metrics.items() if contrast},
-        broken_tasks=list(_flips(shared, old_tasks, new_tasks, -1)),
-        mended_tasks=list(_flips(shared, old_tasks, new_tasks, 1)),
-        more_runs=None if moved else _more_runs(design, max(deviations.values()), bar),
+        broken_tasks=broken,
+        mended_tasks=mended,
+        more_runs=None
+        if moved or fell or rose
+        else _more_runs(design, max(deviations.values()), bar),
         notes=other_rules(old + new) + list(_notes(design, old_tasks, new_tasks)),
     )
 
@@ -170,9 +178,23 @@ def _flips(shared: Sequence[str], old: Tasks, new: Tasks, way: int) -> Iterator[
             )
 
 
+def _chance(task: TaskChange) -> float:
+    """Fisher's exact test, on the side to which the task moved."""
+    passes, trials = task.passed_before + task.passed_after, task.trials_before + task.trials_after
+    sides = (task.passed_before, task.trials_before), (task.passed_after, task.trials_after)
+    seen, size = min(sides, key=lambda side: side[0] / side[1])
+    fewest = max(0, passes - trials + size)
+    ways = (
+        log_ways(n, size - n) + log_ways(passes - n, trials - size - passes + n)
+        for n in range(fewest, seen + 1)
+    )
+    return fsum(exp(each - log_ways(passes, trials - passes)) for each in ways)
+
+
 def _notes(design: Design, old: Tasks, new: Tasks) -> Iterator[str]:
     if not design.paired:
-        yield "Few tasks or none are on both sides, so a change of tasks can pass for a change."
+        if any(isinstance(task, str) for task in (*old, *new)):
+            yield "Few tasks or none are on both sides, so a change of tasks can pass for a change."
         return
     for when, side, other in (("before", old, new), ("after", new, old)):
         alone = [run for task, runs in side.items() if task not in other for run in runs]

@@ -53,7 +53,7 @@ def findings(faults: Iterable[Fault]) -> list[Finding]:
 
 def _finding(group: list[Fault]) -> Finding:
     worst = min(group, key=lambda fault: _CREDITS[fault.severity])
-    others = [str(fault.step) for fault in group if fault is not worst]
+    others = [*dict.fromkeys(str(fault.step) for fault in group if fault.step != worst.step)]
     more = f" and {len(others) - 5} more" if len(others) > 5 else ""
     also = f" Likewise at step{'s' * (len(others) > 1)} {', '.join(others[:5])}{more}."
     return Finding(

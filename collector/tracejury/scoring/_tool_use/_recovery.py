@@ -38,6 +38,8 @@ def recovery(run: Trajectory, _: Case) -> Scored | NotApplicable:
         elif fault := errors.unheeded(call):
             sequels["neither"] += 1
             is_tool_use = call.failed and call.step.kind in ("tool", "retrieval")
+            if call.step.guardrail and (severity := call.step.guardrail.severity):
+                fault = replace(fault, severity="high" if severity == "critical" else severity)
             faults.append(fault if is_tool_use else replace(fault, rule="recovery.unheeded"))
         else:
             sequels["neither" if errors.ended_the_run(call) else "owned up to"] += 1

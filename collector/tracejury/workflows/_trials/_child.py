@@ -1,4 +1,4 @@
-"""A child process that can neither hang us, fill our memory, nor leave its own children behind."""
+"""A child process that can neither hang us, fill our memory, nor leave its process group behind."""
 
 import os
 import selectors
