@@ -17,7 +17,7 @@ from tracejury.readers import read_runs
 from tracejury.scoring import Report
 
 TAU = {"airline, tuned": "tau_bench/gpt-4o-airline", "retail, held out": "tau_retail/runs"}
-ANSWERS = {"tuned": "answers_tuning", "second batch": "answers_fresh"}
+ANSWERS = {"tuned": "answers_tuning", "held out": "answers_fresh"}
 
 
 def rows(data: Path) -> Iterator[Row]:

@@ -28,7 +28,7 @@ _BOUNDED = re.compile(
 )
 _CONCLUDES = re.compile(r"(?i)(?:\banswer(?: is)?|答案是?|答えは|ответ)[\s:：*]{0,6}$")
 _BREAK = re.compile(r"[,;.!?](?!\d)|[\n，。；、]|\b(?:and|but|while|und|et|y|и)\b")
-_LEADING = re.compile(r"(\w+|[→>])\W{0,3}$")
+_LEADING = re.compile(r"((?:from|to|into)(?= (?-i:[a-z]+) \W?$)|\w+(?=\W{0,3}$)|[→>](?=\W{0,3}$))")
 _JOINERS = ("and", "or", "und", "et", "y", "и", "the", "a", "is")
 _NEAR, _MOST_LABELS = 60, 20
 _MOST_SEARCHES = 100

@@ -40,7 +40,7 @@ def goal_success(trajectory: Trajectory, case: Case) -> Scored | NotApplicable:
         return NotApplicable("The run is not complete.", parts[0].findings if parts else ())
     expected = (case.expected_output or "").strip()
     answer = trajectory.final_answer or ""
-    if not answer.strip():
+    if not answer.strip().strip(".…"):
         if expected or not (case.expected_tool_calls or _ends_well_in_silence(trajectory)):
             parts.append(_no_answer(trajectory, "critical" if expected else "high"))
     elif expected:
