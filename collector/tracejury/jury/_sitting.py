@@ -10,7 +10,8 @@ from tracejury.jury._tally import tally
 from tracejury.jury._votes import Vote, poll
 from tracejury.llm._client import Model
 from tracejury.llm._usage import total
-from tracejury.scoring._report import Ballot, Finding, JuryResult
+from tracejury.scoring._jury_report import Ballot, JuryResult
+from tracejury.scoring._report import Finding
 from tracejury.trajectory import Case, Step, Trajectory
 
 

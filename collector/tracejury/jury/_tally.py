@@ -5,7 +5,7 @@ from statistics import mean, median_low
 
 from tracejury.jury._rubric import METRICS
 from tracejury.jury._votes import Vote
-from tracejury.scoring._report import Certification, JuryMetric, JuryResult
+from tracejury.scoring._jury_report import Certification, JuryMetric, JuryResult
 
 QUORUM = 2
 _VITAL_METRICS = ("safety", "hallucination_resistance", "tool_use")
@@ -34,7 +34,9 @@ def _combine(scores: Sequence[float], seats: int) -> JuryMetric:
     agreement = 1 - (max(scores) - min(scores)) / 10
     # The low median is a score that most of those voting gave or exceeded.
     return JuryMetric(
-        score=median_low(scores), confidence=round(agreement * len(scores) / seats, 3)
+        severity="pass",
+        score=median_low(scores),
+        confidence=round(agreement * len(scores) / seats, 3),
     )
 
 

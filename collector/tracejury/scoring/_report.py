@@ -1,46 +1,15 @@
 """The one report in which every judgement lands."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tracejury.scoring._context_report import ContextAssessment
+from tracejury.scoring._evidence import Evidence as Evidence
+from tracejury.scoring._jury_report import JuryResult
 from tracejury.semconv._content import Severity
-from tracejury.semconv._operation import Usage
-from tracejury.trajectory import Case, Trajectory
 
 Verdict = Literal["pass", "warn", "fail", "incomplete"]
-Certification = Literal["GOLD", "SILVER", "NEEDS_ENHANCEMENT", "NOT_READY", "INCOMPLETE"]
-
-
-class Evidence(BaseModel):
-    """A quote that is really there: `source[start:end] == quote`, counted in code points.
-
-    The source is the `content` of `steps[step]`, of `history[history_step]`, or the case's
-    `references[reference]`. Exactly one of the three is set.
-    """
-
-    step: int | None
-    quote: str
-    start: int
-    end: int
-    history_step: int | None = None
-    reference: int | None = None
-
-    @classmethod
-    def of(cls, step: int, content: str, start: int, end: int) -> Self:
-        """The quote of `content[start:end]`, where `content` is that of `steps[step]`."""
-        quote = content[start:end]
-        return cls(step=step, quote=quote, start=start, end=start + len(quote))
-
-    def is_in(self, run: Trajectory, case: Case) -> bool:
-        """Whether the quote is where it says."""
-        if self.step is not None:
-            sources = [step.content for step in run.steps[self.step : self.step + 1]]
-        elif self.history_step is not None:
-            sources = [s.content for s in run.history[self.history_step : self.history_step + 1]]
-        else:
-            sources = [] if self.reference is None else case.references[self.reference :][:1]
-        return any(source[self.start : self.end] == self.quote for source in sources)
 
 
 class Claim(BaseModel):
@@ -53,6 +22,8 @@ class Claim(BaseModel):
     step: int | None = None
     start: int | None = None
     end: int | None = None
+    source: str | None = None
+    """Of a document: the file, and the place in it."""
 
 
 class Finding(BaseModel):
@@ -62,6 +33,8 @@ class Finding(BaseModel):
     message: str
     evidence: list[Evidence] = Field(default_factory=list)
     fix: str
+    source: str | None = None
+    """Of a document: the file, and the place in it."""
 
 
 class Metric(BaseModel):
@@ -72,31 +45,15 @@ class Metric(BaseModel):
     """As configured, before the weights of metrics that do not apply are shared out."""
 
 
-class JuryMetric(BaseModel):
-    score: float = Field(ge=0, le=10)
-    confidence: float = Field(ge=0, le=1)
+class LlmUsage(BaseModel):
+    """What judging the run cost. A figure is None if any part of it is unknown."""
 
-
-class Ballot(BaseModel):
-    """One juror's vote. A juror that failed has an error and no scores."""
-
-    persona: str
-    model: str
-    scores: dict[str, float] = Field(default_factory=dict)
-    reasons: dict[str, str] = Field(default_factory=dict)
-    dropped_findings: int = 0
-    """How many of the juror's findings quoted text that is not in the step that they cite."""
-    error: str | None = None
-
-
-class JuryResult(BaseModel):
-    metrics: dict[str, JuryMetric] = Field(default_factory=dict)
-    certification: Certification
-    score: float | None = Field(default=None, ge=0, le=10)
-    reason: str | None = None
-    """Why the certification is INCOMPLETE, or lower than the scores alone would give."""
-    ballots: list[Ballot] = Field(default_factory=list)
-    usage: Usage = Field(default_factory=Usage)
+    calls: int
+    cached: int
+    """Answers from the cache, which are not among the calls."""
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
 
 
 class Report(BaseModel):
@@ -114,6 +71,8 @@ class Report(BaseModel):
     claims: list[Claim] = Field(default_factory=list)
     findings: list[Finding] = Field(default_factory=list)
     jury: JuryResult | None = None
+    context: ContextAssessment | None = None
+    llm_usage: LlmUsage | None = None
     notes: list[str] = Field(default_factory=list)
     """What was not looked at, such as that no jury sat."""
 

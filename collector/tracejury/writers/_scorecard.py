@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from tracejury.scoring._report import Claim, Evidence, Finding, JuryResult, Metric, Report
+from tracejury.scoring._jury_report import JuryResult
+from tracejury.scoring._report import Claim, Evidence, Finding, Metric, Report
 from tracejury.trajectory import Trajectory
 from tracejury.writers._plain import one_line
 
