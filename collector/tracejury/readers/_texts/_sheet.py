@@ -1,0 +1,30 @@
+"""A piece of a file's text, and where it is from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """A file's text, or that of one of its pages or cells."""
+
+    file: str
+    """Relative to the folder that was named."""
+    text: str
+    place: str | None = None
+    """Such as `page 3`."""
+    form: Literal["prose", "data", "code"] = "prose"
+    lined: bool = False
+    """Its lines are those of the file, so their numbers help a reader."""
+    unseen: str = ""
+    """What is in the file and hidden from a reader."""
+
+    @property
+    def source(self) -> str:
+        return f"{self.file}, {self.place}" if self.place else self.file
+
+
+def table_text(rows: Iterable[Iterable[str]]) -> str:
+    cells = [[" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells if any(row))
