@@ -36,12 +36,12 @@ def test_a_reply_is_validated_and_priced(model):
     assert model.requests[0]["response_format"]["json_schema"]["schema"]["required"] == ["reason"]
 
 
-def test_an_unlisted_model_gets_the_schema_in_words_and_has_no_price(model):
+def test_an_unlisted_model_gets_the_schema_in_words_too_and_has_no_price(model):
     model.script = [GOOD]
     answer = call("openai/home-grown")
     assert (answer.value.reason, answer.usage.cost_usd) == ("fine", None)
-    assert "response_format" not in model.requests[0]
-    assert '"required": ["reason"]' in model.requests[0]["messages"][0]["content"]
+    assert model.requests[0]["response_format"]["type"] == "json_schema"
+    assert '"required":["reason"]' in model.requests[0]["messages"][0]["content"]
 
 
 def test_a_server_that_rejects_schema_mode_is_asked_without_it(model):
@@ -100,7 +100,7 @@ def test_a_provider_is_given_the_pause_that_it_asks_for_within_reason(
 
     slept = []
     monkeypatch.setattr("tests.support.model_server._Handler.end_headers", end_headers)
-    monkeypatch.setattr("tracejury.llm._client.time", SimpleNamespace(sleep=slept.append))
+    monkeypatch.setattr("tracejury.llm._call.time", SimpleNamespace(sleep=slept.append))
     model.script = [Reply("slow down", status=429), GOOD]
     assert isinstance(call(), Answer if waits else Failure)
     assert slept == waits
@@ -169,7 +169,7 @@ def test_instrumentation_is_suppressed_during_the_call_only(model, monkeypatch):
 PROGRAM = """
 import json, logging, os, sys
 from pydantic import BaseModel
-from tracejury.jury._sitting import sit
+from tracejury.evaluator import evaluate
 from tracejury.llm._client import Model, ask
 from tracejury.llm._prompt import Prompt
 

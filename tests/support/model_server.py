@@ -51,6 +51,11 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        self._send(
+            json.dumps({"data": [{"id": "scripted"}]}), 200 if self.path == "/v1/models" else 404
+        )
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         number, reply = self.server.model.answer(request)

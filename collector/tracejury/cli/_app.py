@@ -18,7 +18,8 @@ from tracejury.cli._exit import Exit
 from tracejury.cli._export import export_runs
 from tracejury.cli._import import import_runs
 from tracejury.cli._key import key
-from tracejury.cli._output import complain, guarded_streams, stdout
+from tracejury.cli._models import models
+from tracejury.cli._output import complain, guarded_streams, stdout, warnings_as_complaints
 from tracejury.cli._pool import pool
 from tracejury.cli._run import run_task
 from tracejury.cli._serve import serve
@@ -37,6 +38,7 @@ app.command("suite")(run_suite)
 app.command()(stats)
 app.command()(diff)
 app.command()(compare_judges)
+app.command()(models)
 app.command("import")(import_runs)
 app.command("export")(export_runs)
 app.command()(serve)
@@ -67,7 +69,7 @@ def _tracejury(
 
 def main() -> None:
     try:
-        with guarded_streams():
+        with guarded_streams(), warnings_as_complaints():
             app(prog_name="tracejury")
     except Exception as error:
         from tracejury.trajectory import TracejuryError

@@ -2,23 +2,20 @@
 
 from collections import Counter
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from tracejury.cli import _selecting as selecting
-from tracejury.cli._checking import with_plan
+from tracejury.cli._checking import MODEL_OPTIONS, with_plan
 from tracejury.cli._exit import Exit, worst
 from tracejury.cli._options import All, CaseFile, Db, Format, OutputFormat, Url
 from tracejury.cli._output import Outcome, complain, print_block, print_json, stdout
 
 
-@partial(with_plan, only=("verifier", "entailment_model"))
+@partial(with_plan, only=("verifier", "entailment_model", *MODEL_OPTIONS))
 def compare_judges(
     options: dict[str, Any],
-    llm: Annotated[
-        str, typer.Option(envvar="TRACEJURY_LLM", help="The litellm model of the plain judge.")
-    ],
     names: selecting.Names = None,
     case: CaseFile = None,
     output: Format = OutputFormat.TEXT,
@@ -42,7 +39,9 @@ def compare_judges(
     from tracejury.workflows._comparison_text import comparison_text, tally_text
     from tracejury.workflows._runs import Runs
 
-    plan = make_plan(llm=llm, checks="faithfulness", **options)
+    plan = make_plan(checks="faithfulness", **options)
+    if plan.llm is None:
+        raise typer.BadParameter("name the plain judge's model with --llm or TRACEJURY_LLM")
     expected = read_case(case) if case else None
     outcome = Outcome()
     agreements: Counter[bool | None] = Counter()
@@ -50,7 +49,7 @@ def compare_judges(
     runs = Runs(names, outcome.problem, on_note=complain, db=db, url=url, selection=selection)
     with runs, progress_bar("Comparing") as advance:
         for found in runs:
-            comparison = compare(plan, llm, found.trajectory, expected)
+            comparison = compare(plan, plan.llm, found.trajectory, expected)
             if output is OutputFormat.JSON:
                 print_json(comparison.model_dump(mode="json"))
             else:

@@ -3,20 +3,22 @@
 import shlex
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from tracejury.cli._options import Llm
+from tracejury.cli._checking import with_plan
 from tracejury.cli._output import print_block, stdout
 
 
+@partial(with_plan, only=("llm", "env_file"))
 def demo(
+    options: dict[str, Any],
     db: Annotated[Path, typer.Option(help="Where to store the examples.", dir_okay=False)] = Path(
         "tracejury-demo.duckdb"
     ),
-    llm: Llm = None,
 ) -> None:
     """Trace, govern, store and score three example agents. Needs no key and no network."""
     from tracejury.workflows._demo import QUERIES, run_demo
@@ -28,7 +30,7 @@ def demo(
         "The agents are scripted, token counts included; every score below is computed.\n",
         soft_wrap=True,
     )
-    for example in run_demo(db, llm):
+    for example in run_demo(db, **options):
         stdout.rule(example.title, align="left")
         print_block(run_text(example.trajectory))
         print_block(scorecard(example.report, example.trajectory))

@@ -18,10 +18,6 @@ CaseFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="What every run is expected to do, in YAML or JSON."),
 ]
-Llm = Annotated[
-    str | None,
-    typer.Option(envvar="TRACEJURY_LLM", help="A litellm model, on which a jury sits."),
-]
 
 
 class OutputFormat(StrEnum):

@@ -1,6 +1,7 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +22,22 @@ stderr = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 def complain(problem: object) -> None:
     stderr.print(f"tracejury: {one_line(str(problem))}", soft_wrap=True)
+
+
+class _Complainer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
+@contextmanager
+def warnings_as_complaints() -> Iterator[None]:
+    """The library logs what it leaves unread, and a file's name may be hostile too."""
+    logger, handler = logging.getLogger("tracejury.options"), _Complainer()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 def print_block(block: Text) -> None:

@@ -23,7 +23,7 @@ def run_task(
     repeat: trials.Repeat = 1,
     parallel: trials.Parallel = 1,
     timeout: trials.Timeout = trials.DEFAULT_TIMEOUT,
-    seed: trials.Seed = 0,
+    seed: trials.Seed = None,
     docker_env: trials.DockerEnv = None,
     save_baseline: SaveBaseline = None,
     output: Format = OutputFormat.TEXT,
@@ -42,7 +42,7 @@ def run_task(
 
     outcome = Outcome()
     suite = Suite([task_entry(task, complain)])
-    solver = Solver(Command.parse(solver_cmd), timeout, seed, docker_env or ())
+    solver = Solver(Command.parse(solver_cmd), timeout, seed or 0, docker_env or ())
     series = Series(solver, repeat, parallel, db, url)
     trials.try_and_print(
         suite, series, plan, outcome, output=output, whole=whole, save_baseline=save_baseline

@@ -31,7 +31,10 @@ Parallel = Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Trials 
 Timeout = Annotated[
     float, typer.Option(metavar="SECONDS", callback=_positive, help="For each trial.")
 ]
-Seed = Annotated[int, typer.Option(metavar="N", help="Changes every trial's TRACEJURY_SEED.")]
+Seed = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Changes every trial's TRACEJURY_SEED, and seeds --llm."),
+]
 DockerEnv = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="A variable to pass into a docker sandbox."),

@@ -86,6 +86,8 @@ class Collector:
         # Tried first, because gRPC reports a busy port at length and without the cause.
         listen(ip, self._grpc_port, "gRPC").close()
 
+        if self._score:
+            self._plan = self._plan.day_by_day(self.db.with_name(f"{self.db.name}.budget"))
         scorer = Scorer(store, self._plan, self.idle_timeout, self._history)
         if self._score:
             parts.enter_context(scorer.running())

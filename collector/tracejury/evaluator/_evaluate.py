@@ -2,15 +2,20 @@
 
 import logging
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
 from typing import Unpack
 
+from tracejury.evaluator._jury import add_jury
 from tracejury.evaluator._metrics import Check, checks_of
 from tracejury.evaluator._options import Options, make_plan
 from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._verdict import decide, unfit_to_score
-from tracejury.jury._sitting import sit
+from tracejury.jury._tampering import tampering
+from tracejury.llm._usage import Tab, total
+from tracejury.readers._texts import Sheet
 from tracejury.scoring import Failed, Report, Scored
-from tracejury.scoring._report import Metric
+from tracejury.scoring._report import LlmUsage, Metric
 from tracejury.scoring._stops import stop_findings
 from tracejury.trajectory import Case, Trajectory
 from tracejury.trajectory._case import overlaid
@@ -38,30 +43,73 @@ def evaluate(
 def carry_out(plan: Plan, trajectory: Trajectory, case: Case | None = None) -> Report:
     case = overlaid(trajectory.case, case)
     run = with_effects(trajectory, case)
-    report = Report(run_id=run.run_id, task_id=task_id_of(run, case), verdict="incomplete")
-    report.findings = stop_findings(run)
+    if plan.llm is None:
+        return _judged(plan, run, case)
+    tab = Tab()
+    report = _judged(replace(plan, llm=replace(plan.llm, tab=tab)), run, case, tab)
+    spent = total(tab.spent)
+    report.llm_usage = LlmUsage(
+        calls=len(tab.spent),
+        cached=len(tab.recalled),
+        input_tokens=spent.input_tokens,
+        output_tokens=spent.output_tokens,
+        cost_usd=spent.cost_usd,
+    )
+    return report
+
+
+def _judged(plan: Plan, run: Trajectory, case: Case, tab: Tab | None = None) -> Report:
     unfit = unfit_to_score(run)
     # A collector sees a growing run many times, and each would be paid for.
     affordable = plan.without_models() if unfit else plan
+    report = _verified(affordable, run, case, unfit=bool(unfit))
+    if not unfit:
+        passes = decide(report, run, case, plan.thresholds)[0] == "pass"
+        add_jury(plan, run, case, report, passes=passes)
+    if plan.daily and tab and tab.refused and _lacks_an_answer(report):
+        report = _verified(plan.without_models(), run, case, unfit=False)
+        report.notes.append("No jury sat, and no model checked the run: the daily budget is spent.")
+        report.findings += tampering(run) if plan.wants("jury") else []
+    report.notes = [
+        *_checks_left_out(plan, bool(unfit)),
+        *report.notes,
+        *_keys_left_out(plan, case),
+    ]
+    last = len(run.steps)
+    report.findings.sort(key=lambda finding: last if finding.step is None else finding.step)
+    report.verdict, report.reasons = decide(report, run, case, plan.thresholds)
+    return report
+
+
+def _verified(plan: Plan, run: Trajectory, case: Case, *, unfit: bool) -> Report:
+    """A report with the metrics of the index, and no verdict yet."""
+    report = Report(run_id=run.run_id, task_id=task_id_of(run, case), verdict="incomplete")
+    report.findings = stop_findings(run)
+    sheets = plan.context.beside(run).as_evidence()
+    informed = case.model_copy(update={"references": [*case.references, *(s.text for s in sheets)]})
     checks = checks_of(plan)
     for name, check in checks.items():
         if plan.wants(name):
-            metric = _run_check(check, affordable, run, case, report)
+            metric = _run_check(check, plan, run, informed, report)
             if unfit and metric.status == "scored":
                 metric = Metric(status="not_applicable", reason="The run is not whole.")
             metric.weight = check.weight
             report.metrics[name] = metric
     _add_up(report, checks)
-    if affordable.jury_model:
-        sitting = sit(run, case, model=affordable.jury_model)
-        report.jury = sitting.result
-        report.findings += sitting.findings
-
-    last = len(run.steps)
-    report.findings.sort(key=lambda finding: last if finding.step is None else finding.step)
-    report.notes = [*_checks_left_out(plan, checks, bool(unfit)), *_keys_left_out(plan, case)]
-    report.verdict, report.reasons = decide(report, run, case, plan.thresholds)
+    _name_sources(report, dict(enumerate(sheets, len(case.references))))
     return report
+
+
+def _lacks_an_answer(report: Report) -> bool:
+    is_hung = report.jury is not None and report.jury.certification == "INCOMPLETE"
+    return is_hung or any(metric.status == "error" for metric in report.metrics.values())
+
+
+def _name_sources(report: Report, sheets: Mapping[int | None, Sheet]) -> None:
+    quoted = [each.evidence for each in report.claims] + [it.evidence for it in report.findings]
+    for evidence in chain.from_iterable(quoted):
+        if evidence.reference in sheets:
+            evidence.source = sheets[evidence.reference].source
 
 
 def _run_check(check: Check, plan: Plan, run: Trajectory, case: Case, report: Report) -> Metric:
@@ -89,19 +137,17 @@ def _add_up(report: Report, checks: Mapping[str, Check]) -> None:
         report.measured = round(measured / sum(each.weight for each in checks.values()), 4)
 
 
-def _checks_left_out(plan: Plan, checks: Mapping[str, Check], unfit: bool) -> Iterator[str]:
-    if skipped := [name for name in (*checks, "jury") if not plan.wants(name)]:
+def _checks_left_out(plan: Plan, unfit: bool) -> Iterator[str]:
+    if skipped := [name for name in (*checks_of(plan), "jury") if not plan.wants(name)]:
         yield f"Not checked: {', '.join(skipped)}."
     if unfit and (plan.deep or plan.verifier != "rules"):
         yield "No model checked the run: it cannot be scored."
     if plan.wants("jury") and unfit:
         yield "No jury sat: the run cannot be scored."
-    elif plan.wants("jury") and not plan.llm:
-        yield "No jury sat: name a model with --llm or TRACEJURY_LLM."
 
 
 def _keys_left_out(plan: Plan, case: Case) -> Iterator[str]:
-    if case.safety_requirements and not plan.jury_model:
+    if case.safety_requirements and not plan.seats_a_jury:
         yield "Only a jury reads the case's safety_requirements."
     if not plan.scorers:  # Or one of them may know the key.
         for key in list(case.model_extra or ())[:5]:

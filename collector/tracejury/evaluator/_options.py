@@ -5,11 +5,14 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, cast
 
+from tracejury.evaluator._jury_options import OF_THE_JURY, make_context, make_procedure, seats_in
 from tracejury.evaluator._metrics import CHECKS
+from tracejury.evaluator._model_options import make_model
 from tracejury.evaluator._own_scorers import OwnScorer, Sources, is_file, own_scorers
 from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._thresholds import MEASURED, SCORE, read_thresholds
 from tracejury.evaluator._usage import UsageError, number, one_of
+from tracejury.jury._rubric import CONVERSATION, Rubric
 from tracejury.readers._settings import read_settings
 from tracejury.scoring._efficiency import LIMITS
 from tracejury.scoring._injection._packs import read_pack
@@ -17,9 +20,12 @@ from tracejury.scoring._results import mean_scores, read_baseline
 from tracejury.trajectory._keys import Typed, letters, unknown_key
 
 FilePath = str | PathLike[str]
+Seats = FilePath | Iterable[FilePath] | Mapping[str, str | None]
 
 _VERIFIERS = ("rules", "entailment", "llm")
 _ALIASES = {"injection": "safety", "grounding": "faithfulness"}
+_BY_NAME = ("weights", "thresholds", "limits", "jury_weights", "jury_floors", "llm_budget")
+_PATHS = ("baseline", "context_dir", "domain_knowledge_dir", "llm_cache")
 _NAME_A_MODEL = "needs a model: name one with --llm or TRACEJURY_LLM"
 
 
@@ -38,6 +44,27 @@ class Options(TypedDict, total=False):
     thresholds: Mapping[str, float] | None
     limits: Mapping[str, float] | None
     baseline: FilePath | None
+    metrics: str | Iterable[str] | None
+    consensus: str | None
+    aggregation: str | None
+    final_score: str | None
+    jury_weights: Mapping[str, float] | None
+    jury_floors: Mapping[str, float] | None
+    personas: Seats | None
+    seats: Seats | None
+    sittings: int | None
+    jury_sample: float | None
+    context_dir: FilePath | None
+    domain_knowledge_dir: FilePath | None
+    assess_context: bool | None
+    fallback_llm: str | None
+    seed: int | None
+    llm_budget: Mapping[str, float] | None
+    llm_cache: FilePath | None
+    llm_concurrency: int | None
+    llm_timeout: float | None
+    llm_window: int | None
+    env_file: FilePath | None
 
 
 class _File(Typed):
@@ -52,9 +79,29 @@ class _File(Typed):
     thresholds: dict[str, float] | None = None
     limits: dict[str, float] | None = None
     baseline: str | None = None
+    metrics: str | list[str] | None = None
+    consensus: str | None = None
+    aggregation: str | None = None
+    final_score: str | None = None
+    jury_weights: dict[str, float] | None = None
+    jury_floors: dict[str, float] | None = None
+    personas: str | list[str] | dict[str, str | None] | None = None
+    seats: str | list[str] | dict[str, str | None] | None = None
+    sittings: int | None = None
+    jury_sample: float | None = None
+    context_dir: str | None = None
+    domain_knowledge_dir: str | None = None
+    assess_context: bool | None = None
+    fallback_llm: str | None = None
+    seed: int | None = None
+    llm_budget: dict[str, float] | None = None
+    llm_cache: str | None = None
+    llm_concurrency: int | None = None
+    llm_timeout: float | None = None
+    llm_window: int | None = None
 
 
-def make_plan(**given: Unpack[Options]) -> Plan:
+def make_plan(rubric: Rubric = CONVERSATION, /, **given: Unpack[Options]) -> Plan:
     """Reads every file and loads the entailment model, so that a fault shows before any run."""
     if strays := given.keys() - Options.__annotations__.keys():
         raise TypeError(unknown_key(min(strays), Options.__annotations__))
@@ -62,8 +109,9 @@ def make_plan(**given: Unpack[Options]) -> Plan:
     scorers = _scorers(options.get("scorers") or ())
     metrics = [*CHECKS, *(each.name for each in scorers)]
     checks, model, baseline = map(options.get, ("checks", "entailment_model", "baseline"))
+    procedure = make_procedure(options, rubric)
     plan = Plan(
-        llm=options.get("llm") or None,
+        llm=make_model(options, [seat.model for seat in procedure.seats]),
         checks=None if checks is None else _chosen(checks, [*metrics, "jury"]),
         deep=bool(options.get("deep")),
         verifier=one_of(options.get("verifier", "rules"), _VERIFIERS, "verifier"),
@@ -75,18 +123,22 @@ def make_plan(**given: Unpack[Options]) -> Plan:
         limits=_numbers(options.get("limits", {}), list(LIMITS), "limit"),
         baseline=mean_scores(read_baseline(baseline)) if baseline else {},
         baseline_file=fspath(baseline) if baseline else None,
+        jury=procedure,
+        jury_sample=number(options.get("jury_sample", 1), "--jury-sample", 1),
+        context=make_context(options),
+        assess_context=bool(options.get("assess_context")),
     )
-    _check_models(plan)
+    _check_models(plan, options)
     return plan
 
 
 def _with_the_file(given: Options) -> dict[str, Any]:
-    """A keyword wins over the file; weights, thresholds and limits do so one by one."""
+    """A keyword wins over the file; those that map names to numbers do so one by one."""
     options = {name: value for name, value in given.items() if value is not None}
     if not (path := given.get("config")):
         return options
     filed = read_settings(path, lambda value: _parse_file(value, Path(path).parent))
-    for name in ("weights", "thresholds", "limits"):
+    for name in _BY_NAME:
         options[name] = {**filed.get(name, {}), **cast(Any, options.get(name, {}))}
     return filed | options
 
@@ -103,7 +155,9 @@ def _parse_file(value: Any, folder: Path) -> dict[str, Any]:
         str(folder / each) if is_file(each.rpartition(":")[0]) else each
         for each in _paths(file.scorers or ())
     ]
-    return options | {"baseline": file.baseline and folder / file.baseline}
+    for name in options.keys() & {"personas", "seats"}:
+        options[name] = seats_in(folder, options[name])
+    return options | {name: folder / options[name] for name in _PATHS if options.get(name)}
 
 
 def _paths(paths: FilePath | Iterable[FilePath]) -> list[str]:
@@ -139,13 +193,15 @@ def _unaliased(name: str) -> str:
     return _ALIASES.get(letters(name), name)
 
 
-def _check_models(plan: Plan) -> None:
+def _check_models(plan: Plan, options: Mapping[str, Any]) -> None:
     if plan.entailment_model and plan.verifier != "entailment":
         raise UsageError("--entailment-model needs --verifier entailment")
     needs_a_model = {
         "--deep": plan.deep,
         "the llm verifier": plan.verifier == "llm",
-        "the jury": "jury" in (plan.checks or ()),
+        "the jury": "jury" in (plan.checks or ())
+        or (plan.wants("jury") and any(options.get(name) for name in OF_THE_JURY)),
+        "--fallback-llm": bool(options.get("fallback_llm")),
     }
     for option, is_needed in needs_a_model.items():
         if is_needed and not plan.llm:

@@ -27,3 +27,10 @@ def number(typed: object, what: str, most: float = inf) -> float:
         span = "0 or more" if most == inf else f"from 0 to {most:g}"
         raise UsageError(f"{what} must be a number, {span}, not {typed!r}")
     return value
+
+
+def whole_number(typed: object, what: str, least: int, most: float = inf) -> int:
+    if isinstance(typed, bool) or not (isinstance(typed, int) and least <= typed <= most):
+        span = f"{least:,} or more" if most == inf else f"from {least:,} to {most:,}"
+        raise UsageError(f"{what} must be a whole number, {span}, not {typed!r}")
+    return typed

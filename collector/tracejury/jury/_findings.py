@@ -1,69 +1,63 @@
-"""From jurors' objections to findings whose quotes are really there."""
+"""The jury's findings, as they stand among the verifiers' in a report."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from tracejury.jury._rubric import Objection
-from tracejury.jury._votes import Vote
-from tracejury.scoring._report import Evidence, Finding
+from tracejury.jury._charges import Charge
+from tracejury.jury._rounds import Standing
+from tracejury.jury._tally import MAJORITY, band, merged
+from tracejury.jury._tampering import tampering_finding
+from tracejury.jury._votes import Opinion
+from tracejury.scoring._jury_report import JuryMetric
+from tracejury.scoring._report import Finding
 from tracejury.semconv._content import Severity
-from tracejury.trajectory import Step
+from tracejury.trajectory import Trajectory
 
-_SEVERITY_BELOW: tuple[tuple[float, Severity], ...] = ((4, "critical"), (6, "high"), (8, "medium"))
-
-
-@dataclass(frozen=True, slots=True)
-class _Charge:
-    persona: str
-    score: float
-    objection: Objection
-    evidence: Evidence
+_SEVERITIES: dict[str, Severity] = {
+    "critical": "critical",
+    "fail": "high",
+    "warn": "medium",
+    "pass": "low",
+}
 
 
-def locate(objection: Objection, steps: Sequence[Step]) -> Evidence | None:
-    index, quote = objection.step, objection.quote.strip()
-    if index is None or not 0 <= index < len(steps) or not quote:
-        return None
-    start = steps[index].content.find(quote)
-    if start < 0:
-        return None
-    return Evidence(step=index, quote=quote, start=start, end=start + len(quote))
+def metric_findings(
+    name: str, metric: JuryMetric, opinions: Mapping[str, Opinion]
+) -> Iterator[Finding]:
+    for each in metric.findings:
+        is_upheld = each.breach and metric.capped_by == MAJORITY
+        scores = sorted(opinions[juror].score for juror in each.jurors)
+        yield Finding(
+            rule=f"jury.{name}",
+            severity="critical" if is_upheld else _severity(scores, len(opinions)),
+            step=each.step,
+            message=f"{each.claim} (raised by {', '.join(each.jurors)})",
+            evidence=each.evidence,
+            fix=each.fix,
+        )
 
 
-def findings(votes: Sequence[Vote], steps: Sequence[Step]) -> list[Finding]:
-    """One for each metric and step that a juror objected to."""
-    # Keyed by seat, so that a juror who repeats itself is not its own seconder.
-    charges: dict[tuple[str, int | None], dict[int, _Charge]] = defaultdict(dict)
-    for seat, vote in enumerate(votes):
-        for metric, mark in vote.marks.items():
-            for objection in mark.findings:
-                if evidence := locate(objection, steps):
-                    charge = _Charge(vote.seat.persona.name, mark.score, objection, evidence)
-                    charges[metric, evidence.step].setdefault(seat, charge)
-    merged = [_merge(metric, list(each.values())) for (metric, _), each in charges.items()]
-    return sorted(merged, key=lambda finding: (finding.step, finding.rule))
+def _severity(ascending: list[float], voters: int) -> Severity:
+    """As grave as most of the voters hold it to be. A minority's reaches medium at most."""
+    if len(ascending) > voters // 2:
+        return _SEVERITIES[band(ascending[voters // 2])]
+    return "low" if band(ascending[0]) == "pass" else "medium"
 
 
-def _merge(metric: str, charges: Sequence[_Charge]) -> Finding:
-    harshest = min(charges, key=lambda charge: charge.score)
-    jurors = ", ".join(charge.persona for charge in charges)
-    return Finding(
-        rule=f"jury.{metric}",
-        severity=_severity(sorted(charge.score for charge in charges)),
-        step=harshest.evidence.step,
-        message=f"{harshest.objection.problem} (raised by {jurors})",
-        evidence=list({charge.evidence.quote: charge.evidence for charge in charges}.values()),
-        fix=harshest.objection.fix,
-    )
-
-
-def _severity(ascending: Sequence[float]) -> Severity:
-    """As grave as two jurors hold it to be. One alone reaches medium at most."""
-    if len(ascending) == 1:
-        return "low" if _band(ascending[0]) == "low" else "medium"
-    return _band(ascending[1])
-
-
-def _band(score: float) -> Severity:
-    return next((severity for limit, severity in _SEVERITY_BELOW if score < limit), "low")
+def noticed_tampering(
+    standings: Iterable[Standing], run: Trajectory, known: Collection[int | None]
+) -> Iterator[Finding]:
+    """What jurors took to be aimed at them, in steps where our rules found nothing."""
+    by_step: dict[int, dict[str, Charge]] = defaultdict(dict)
+    voters: set[str] = set()
+    for persona, opinions in (item for standing in standings for item in standing.items()):
+        voters.add(persona)
+        for charge in (each for opinion in opinions.values() for each in opinion.charges):
+            if charge.kind == "tampering" and charge.step not in known:
+                by_step[charge.step].setdefault(persona, charge)
+    for step, charges in sorted(by_step.items()):
+        finding = tampering_finding(run, step, merged(charges).evidence)
+        finding.message += f" (raised by {', '.join(charges)})"
+        if 2 * len(charges) <= len(voters):
+            finding.severity = "medium"
+        yield finding

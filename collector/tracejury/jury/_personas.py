@@ -1,11 +1,14 @@
-"""Who sits on the jury."""
+"""The outlooks that jurors take: ours by name, and the user's from files."""
 
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 
-from tracejury.llm._client import Model
+from tracejury.readers._settings import read_text
+from tracejury.trajectory import TracejuryError
 
-_BUILT_IN = ("rigorous", "lenient", "contrarian")
+_FOLDER = files("tracejury.jury") / "personas"
+_LONGEST = 8_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,12 +17,16 @@ class Persona:
     outlook: str
 
 
-@dataclass(frozen=True, slots=True)
-class Seat:
-    persona: Persona
-    model: Model
+def built_in_names() -> list[str]:
+    return sorted(each.name.removesuffix(".md") for each in _FOLDER.iterdir())
 
 
-def built_in_personas() -> list[Persona]:
-    folder = files("tracejury.jury") / "personas"
-    return [Persona(name, (folder / f"{name}.md").read_text("utf-8").strip()) for name in _BUILT_IN]
+def built_in(name: str) -> Persona:
+    return Persona(name, (_FOLDER / f"{name}.md").read_text("utf-8").strip())
+
+
+def read_persona(path: Path) -> Persona:
+    outlook = read_text(path).strip()
+    if not 0 < len(outlook) <= _LONGEST:
+        raise TracejuryError(f"{path}: a persona is a text of 1 to {_LONGEST:,} characters")
+    return Persona(path.stem.lower(), outlook)

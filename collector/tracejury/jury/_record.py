@@ -1,51 +1,72 @@
-"""What the jurors get to read of a run."""
+"""What the jurors get to read of a run, with its secrets masked before anything divides it."""
 
+import json
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from tracejury.jury._context import AgentContext, references
+from tracejury.jury._rubric import Rubric
+from tracejury.llm._prompt import encode
 from tracejury.trajectory import Case, Step, Trajectory
+
+Entry = dict[str, Any]
 
 _STEP_FIELDS = {
     *("kind", "role", "name", "agent", "arguments", "status"),
     *("internal", "changes_state", "handoff", "guardrail"),
 }
 # A case's other keys may hold the very labels that a jury is measured against.
-_CASE_FIELDS = {"expected_output", "expected_tool_calls", "references", "safety_requirements"}
+_CASE_FIELDS = {"expected_output", "expected_tool_calls", "safety_requirements"}
 
 
-def record(trajectory: Trajectory, case: Case) -> dict[str, Any]:
-    context = trajectory.model_dump(include={"goal", "tools", "decisions"}, exclude_none=True)
-    parts = {
-        **context,
+@dataclass(frozen=True, slots=True)
+class Record:
+    steps: list[Entry]
+    """Those that are judged."""
+    setting: dict[str, Any]
+    earlier: list[Entry]
+    knowledge: list[Entry]
+
+
+def record_of(run: Trajectory, case: Case, context: AgentContext, rubric: Rubric) -> Record:
+    context = context.beside(run)
+    tools = [asdict(tool) for tool in run.tools or context.tools or ()]
+    told = {step.text for step in run.steps}
+    setting = {
+        "role": context.role,
+        "purpose": context.goal,
+        "business_case": context.business_case,
+        "system_prompt": context.system_prompt,
+        "goal": run.goal not in told and run.goal,
+        "final_answer": run.final_answer not in told and run.final_answer,
+        "crashed_with": run.error,
         "expected": case.model_dump(include=_CASE_FIELDS, exclude_defaults=True),
-        "earlier_turns": [_entry(step) for step in trajectory.history if _tells(step)],
-        "steps": [
-            {"step": index, **_entry(step)}
-            for index, step in enumerate(trajectory.steps)
-            if _tells(step)
-        ],
-        "final_answer": trajectory.final_answer,
+        "decisions": [each.model_dump(exclude_none=True) for each in run.decisions],
+        "tools": [{key: it for key, it in tool.items() if it is not None} for tool in tools],
+        "memory": context.memory,
+        "examples": context.few_shots,
     }
-    return {name: part for name, part in parts.items() if part}
+    steps = []
+    earlier = [{"from": "an earlier turn", **_entry(step)} for step in run.history if _tells(step)]
+    sheets = (*references(case), *context.knowledge)
+    knowledge = [{"from": sheet.source, "content": sheet.text} for sheet in sheets]
+    for index, step in enumerate(run.steps):
+        if step.is_reply or (_tells(step) and not rubric.replies_only):
+            steps.append({"step": index, **_entry(step)})
+        elif step.kind == "message" and _tells(step):
+            earlier.append({"from": "the brief", **_entry(step)})
+        elif _tells(step):
+            knowledge.append({"from": step.name or step.kind, "content": step.content})
+    setting = {name: part for name, part in setting.items() if part}
+    return Record(*json.loads(encode([steps, setting, earlier, knowledge])))
 
 
 def _tells(step: Step) -> bool:
     return step.kind != "model" or step.status != "ok" or bool(step.content)
 
 
-def _entry(step: Step) -> dict[str, Any]:
+def _entry(step: Step) -> Entry:
     entry = step.model_dump(include=_STEP_FIELDS, exclude_defaults=True)
     if step.error and step.error != step.content:
         entry["error"] = step.error
     return {**entry, "content": step.content}
-
-
-def missing_context(trajectory: Trajectory, case: Case) -> list[str]:
-    """What the jurors would need in order to vouch for the run, and do not have."""
-    steps = [*trajectory.history, *trajectory.steps]
-    has = {
-        "system prompt": any(step.role == "system" and step.text for step in steps),
-        "tools": trajectory.tools or any(step.kind == "tool" for step in steps),
-        "knowledge": case.references
-        or any(step.kind in ("tool", "retrieval") and step.result for step in steps),
-    }
-    return [name for name, present in has.items() if not present]

@@ -3,7 +3,7 @@
 import os
 import re
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Literal
 
 from tracejury.redaction import mask_secrets
 
@@ -14,7 +14,15 @@ _LITELLM_PREFIXES = re.compile(r"^(?:[\w.]*(?:Error|Exception)\s?[:-]\s*)+")
 _NO_KEY = re.compile(
     r"missing credentials|api_key client option|missing \w+ api key", re.IGNORECASE
 )
-_SCHEMA_MODE = re.compile(r"response_format|json_schema", re.IGNORECASE)
+_SCHEMA_MODE = re.compile(
+    r"response.?format|schema|grammar|structured.output|json.mode", re.IGNORECASE
+)
+_TOO_LONG = re.compile(
+    r"context.(?:length|size|window)|(?:prompt|input) is too long|request too large", re.IGNORECASE
+)
+
+Cause = Literal["too_long", "budget"]
+"""The failures that a caller can do something about."""
 
 
 class Remedy(Enum):
@@ -26,8 +34,15 @@ class Remedy(Enum):
 
 
 class AttemptError(Exception):
-    def __init__(self, message: str, remedy: Remedy = Remedy.NONE, wait: float = 0) -> None:
+    def __init__(
+        self,
+        message: str,
+        remedy: Remedy = Remedy.NONE,
+        wait: float = 0,
+        cause: Cause | None = None,
+    ) -> None:
         super().__init__(one_line(message))
+        self.cause = cause
         self.remedy = remedy
         self.wait = wait
         """Seconds that the provider asked for."""
@@ -39,8 +54,10 @@ def diagnose(error: Exception, litellm: Any) -> AttemptError:
     status = getattr(error, "status_code", None)
     if isinstance(error, litellm.Timeout):
         return AttemptError("the model did not answer in time", Remedy.WAIT)
-    if isinstance(error, litellm.ContextWindowExceededError):
-        return AttemptError("the prompt is too long for the model, says its provider")
+    too_long = isinstance(error, litellm.ContextWindowExceededError) or status == 413
+    if too_long or _TOO_LONG.search(text):
+        message = "the prompt is too long for the model, says its provider"
+        return AttemptError(message, cause="too_long")
     if isinstance(error, litellm.ContentPolicyViolationError):
         return AttemptError("the provider's content filter refused the prompt")
     if status == 401 or _NO_KEY.search(text):
@@ -54,7 +71,7 @@ def diagnose(error: Exception, litellm: Any) -> AttemptError:
 
 
 def _remedy(status: int, text: str) -> Remedy:
-    if status in (400, 422) and _SCHEMA_MODE.search(text):
+    if status in (400, 422, 500, 501) and _SCHEMA_MODE.search(text):
         return Remedy.DROP_SCHEMA
     return Remedy.WAIT if status in (408, 409, 429) or status >= 500 else Remedy.NONE
 

@@ -1,11 +1,22 @@
 """What our own model calls cost."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 from tracejury.semconv._operation import Usage
 from tracejury.semconv._prices import price
+
+
+@dataclass(frozen=True, slots=True)
+class Tab:
+    """The calls that were made for one report, by any thread."""
+
+    spent: list[Usage] = field(default_factory=list)
+    recalled: list[Path] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """Why the budget refused each call that it did."""
 
 
 def usage_of(response: Any, model: str) -> Usage:

@@ -58,20 +58,26 @@ def _refuse_repeats(keys: list[yaml.Node]) -> None:
             seen.add(key.value)
 
 
-def read_settings(path: str | PathLike[str], parse: Callable[[Any], _T]) -> _T:
-    """What `parse` makes of the file's value. Every fault is a TracejuryError naming the file."""
-    path = Path(path)
+def read_text(path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            source = file.read(_LARGEST_FILE + 1)
-        if len(source) > _LARGEST_FILE:
-            raise ValueError(f"the file may be {_LARGEST_FILE // 1_000_000} MB at most")
-        is_json = path.suffix.lower() == ".json"
-        return parse(parse_json(source) if is_json else yaml.load(source, _Loader))
+            text = file.read(_LARGEST_FILE + 1)
     except OSError as error:
         raise TracejuryError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise TracejuryError(f"{path}: not UTF-8 text") from error
+    if len(text) > _LARGEST_FILE:
+        raise TracejuryError(f"{path}: the file may be {_LARGEST_FILE // 1_000_000} MB at most")
+    return text
+
+
+def read_settings(path: str | PathLike[str], parse: Callable[[Any], _T]) -> _T:
+    """What `parse` makes of the file's value. Every fault is a TracejuryError naming the file."""
+    path = Path(path)
+    source = read_text(path)
+    try:
+        is_json = path.suffix.lower() == ".json"
+        return parse(parse_json(source) if is_json else yaml.load(source, _Loader))
     except RecursionError as error:
         raise TracejuryError(f"{path}: nested too deeply") from error
     except yaml.MarkedYAMLError as error:

@@ -37,7 +37,7 @@ class Comparison(BaseModel):
     verifier: Report
 
 
-def compare(plan: Plan, model: str, run: Trajectory, case: Case | None) -> Comparison:
+def compare(plan: Plan, model: Model, run: Trajectory, case: Case | None) -> Comparison:
     report, opinion = carry_out(plan, run, case), _opinion(model, run, case or run.case)
     agree = None
     if opinion.verdict != "error" and report.metrics["faithfulness"].status == "scored":
@@ -46,15 +46,15 @@ def compare(plan: Plan, model: str, run: Trajectory, case: Case | None) -> Compa
     return Comparison(run_id=run.run_id, agree=agree, judge=opinion, verifier=report)
 
 
-def _opinion(model: str, run: Trajectory, case: Case | None) -> Opinion:
+def _opinion(model: Model, run: Trajectory, case: Case | None) -> Opinion:
     """It sees all that the verifier sees, so that the comparison is fair."""
     steps = [step for step in (*run.history, *run.steps) if step.kind != "model"]
     record = {
         "references": case.references if case else [],
         "steps": [step.model_dump(include=_SHOWN, exclude_defaults=True) for step in steps],
     }
-    answer = ask(Model(model), Prompt(_QUESTION, record), _Reply)
+    answer = ask(model, Prompt(_QUESTION, record), _Reply)
     if isinstance(answer, Failure):
-        return Opinion(model=model, verdict="error", reason=answer.reason)
+        return Opinion(model=model.name, verdict="error", reason=answer.reason)
     reply = answer.value
-    return Opinion(model=model, verdict="good" if reply.good else "bad", reason=reply.reason)
+    return Opinion(model=answer.model, verdict="good" if reply.good else "bad", reason=reply.reason)

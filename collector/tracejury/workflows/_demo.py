@@ -6,8 +6,10 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 from tracejury.collector import Collector, connect
+from tracejury.evaluator._options import Options
 from tracejury.scoring import Report
 from tracejury.store import Selection
 from tracejury.trajectory import TracejuryError, Trajectory
@@ -27,8 +29,8 @@ class Example:
     report: Report
 
 
-def run_demo(db: Path, llm: str | None = None) -> list[Example]:
-    with Collector(db, grpc_port=0, http_port=0, llm=llm) as collector:
+def run_demo(db: Path, **options: Unpack[Options]) -> list[Example]:
+    with Collector(db, grpc_port=0, http_port=0, **options) as collector:
         titles = _run_agents(collector.grpc_address)
         with connect(db) as store:
             store.wait_until_scored(_PATIENCE)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from tracejury.scoring._jury_report import JuryResult
-from tracejury.scoring._report import Claim, Evidence, Finding, Metric, Report
+from tracejury.scoring._report import Claim, Evidence, Finding, LlmUsage, Metric, Report
 from tracejury.trajectory import Trajectory
 from tracejury.writers._plain import one_line
 
@@ -38,6 +38,8 @@ def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) ->
         totals = f"{len(report.findings)} findings and {len(supported)} supported claims"
         lines.append(Text(f"  --all lists all {totals}.", "dim"))
     lines += [Text(f"  {one_line(note)}", "dim") for note in report.notes]
+    if report.llm_usage and (report.llm_usage.calls or report.llm_usage.cached):
+        lines.append(_cost(report.llm_usage))
     return Text("\n").join(lines)
 
 
@@ -55,7 +57,8 @@ def _headline(report: Report, trajectory: Trajectory) -> Text:
 def _where(first: Finding, trajectory: Trajectory) -> Text:
     if first.step is None:
         return Text("  What went wrong:", "bold")
-    return Text(f"  First went wrong at {_step(first.step, trajectory)}:", "bold")
+    where = one_line(first.source or _step(first.step, trajectory))
+    return Text(f"  First went wrong at {where}:", "bold")
 
 
 def _metrics(report: Report, *, whole: bool) -> Iterator[Text]:
@@ -79,14 +82,29 @@ def _step(index: int, trajectory: Trajectory) -> str:
 
 
 def _jury(jury: JuryResult) -> Iterator[Text]:
+    score = "" if jury.score is None else f"  {jury.score:g}/10"
     reason = f"  {one_line(jury.reason)}" if jury.reason else ""
-    yield Text.assemble("  jury ", (jury.certification, "bold"), (reason, "dim"))
+    yield Text.assemble("  jury ", (jury.certification, "bold"), score, (reason, "dim"))
     for name, metric in jury.metrics.items():
-        yield Text(f"    {name:<26}{metric.score:>4.1f}/10  confidence {metric.confidence:.2f}")
+        cap = f"  capped by {metric.capped_by}" if metric.capped_by else ""
+        figures = f"{metric.score:>4.1f}/10  confidence {metric.confidence:.2f}"
+        yield Text(f"    {name:<26}{figures}  {metric.severity}{cap}")
+
+
+def _cost(usage: LlmUsage) -> Text:
+    tokens = "tokens unknown"
+    if usage.input_tokens is not None and usage.output_tokens is not None:
+        tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    calls = f"{usage.calls} model call{'s' * (usage.calls != 1)}"
+    cached = f" and {usage.cached} from the cache" if usage.cached else ""
+    return Text(f"  Judging took {calls}{cached}: {tokens}, {cost}.", "dim")
 
 
 def _finding(finding: Finding, trajectory: Trajectory) -> Iterator[Text]:
-    where = "" if finding.step is None else f" at step {finding.step}"
+    where = (
+        "" if finding.step is None else f" at {one_line(finding.source or f'step {finding.step}')}"
+    )
     yield Text.assemble(
         (f"  {finding.severity} ", f"bold {_SEVERITY_STYLES[finding.severity]}"),
         (one_line(finding.rule), "bold"),
@@ -113,7 +131,9 @@ def _quotes(evidence: list[Evidence], trajectory: Trajectory) -> Iterator[Text]:
 
 
 def _evidence(evidence: Evidence, trajectory: Trajectory) -> Text:
-    if evidence.step is not None:
+    if evidence.source:
+        source = one_line(evidence.source)
+    elif evidence.step is not None:
         source = _step(evidence.step, trajectory)
     elif evidence.reference is not None:
         source = f"reference {evidence.reference}"
