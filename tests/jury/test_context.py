@@ -1,0 +1,93 @@
+import json
+
+import pytest
+
+from tests.support.jurors import ballot, material_of, refund
+from tracejury.evaluator import evaluate
+from tracejury.jury._context_dir import read_context
+from tracejury.trajectory import Step, TracejuryError
+
+TOOL = {"type": "function", "function": {"name": "refund", "description": "Pays back."}}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def folder(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+        return tmp_path
+
+    return folder
+
+
+def bare(answer="The late fee is $20."):
+    asked = Step(kind="message", role="user", text="What is the late fee?")
+    return refund(answer=answer, steps=[asked, Step(kind="message", role="assistant", text=answer)])
+
+
+def test_a_folder_supplies_what_the_spans_lack(hear, model, folder):
+    files = {
+        "Agent.yaml": "role: Clerk\nBusiness-Case: Fewer calls\nsystem_prompt: Overruled.\n",
+        "system_prompt.md": "Be brief.\n",
+        "tools.json": json.dumps([TOOL]),
+        "memory.jsonl": '{"name": "Ana"}\n\n',
+        "few_shots.jsonl": '{"q": "Hi", "a": "Hello"}\n',
+        "knowledge/fees.md": "The late fee is $20.",
+    }
+    result = hear(ballot(), run=bare(), context_dir=folder(files)).jury
+    assert (result.certification, result.missing_context) == ("GOLD", [])
+    material = material_of(model.requests[0])
+    del material["steps"]
+    assert material == {
+        "role": "Clerk",
+        "business_case": "Fewer calls",
+        "system_prompt": "Be brief.",
+        "tools": [{"name": "refund", "description": "Pays back."}],
+        "memory": ['{"name": "Ana"}'],
+        "examples": [["Hi", "Hello"]],
+        "background": [{"from": "fees.md", "content": "The late fee is $20."}],
+    }
+
+
+def test_the_prompt_in_the_spans_wins(hear, model, folder):
+    hear(ballot(), context_dir=folder({"system.txt": "An older prompt."}))
+    assert "An older prompt." not in json.dumps(model.requests)
+
+
+def test_an_empty_list_says_that_the_agent_has_no_tools(hear, folder):
+    result = hear(ballot(), run=bare(), context_dir=folder({"tools.json": "[]"})).jury
+    assert result.missing_context == ["system prompt", "knowledge"]
+
+
+def test_knowledge_is_evidence_for_the_verifiers_with_no_model(folder):
+    knowledge = folder({"fees.md": "The late fee is $20."})
+    assert evaluate(bare(), domain_knowledge_dir=knowledge).verdict == "pass"
+    [finding] = evaluate(bare("The late fee is $75."), domain_knowledge_dir=knowledge).findings
+    assert (finding.rule, finding.evidence[0].source) == ("faithfulness.contradicted", "fees.md")
+
+
+def test_a_manifest_holds_texts_or_names_files(folder):
+    manifest = "system_prompt: prompt.txt\ntools: [refund]\nknowledge: [docs, Fees are due.]\n"
+    files = {"manifest.yml": manifest, "prompt.txt": "Be brief.", "docs/a.md": "A."}
+    context = read_context(folder(files), print)
+    assert (context.system_prompt, context.tools[0].name) == ("Be brief.", "refund")
+    assert [each.text for each in context.knowledge] == ["A.", "Fees are due."]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"notes.txt": "Hello."}, "holds no agent.yaml"),
+        ({"agent.yaml": "system_promt: Hi"}, "agent.yaml: .* did you mean system_prompt"),
+        ({"agent.yaml": "- a"}, "agent.yaml: it must be an object"),
+        ({"agent.yaml": "system_prompt: gone.md"}, "gone.md, which is not there"),
+        ({"agent.yaml": "knowledge: .."}, "outside the folder"),
+        ({"tools.json": '[{"description": "x"}]'}, "tools.json: each tool must"),
+        ({"memory.jsonl": "{}\n{"}, "memory.jsonl, line 2: not JSON"),
+        ({"few_shots.jsonl": '{"q": 1}'}, "line 1: an example needs"),
+    ],
+)
+def test_a_fault_in_the_folder_is_named(folder, files, message):
+    with pytest.raises(TracejuryError, match=message):
+        read_context(folder(files), print)
