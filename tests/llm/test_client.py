@@ -44,6 +44,13 @@ def test_an_unlisted_model_gets_the_schema_in_words_too_and_has_no_price(model):
     assert '"required":["reason"]' in model.requests[0]["messages"][0]["content"]
 
 
+def test_a_model_that_only_litellm_prices_has_its_price(model, monkeypatch):
+    facts = {"litellm_provider": "openai", "input_cost_per_token": 1, "output_cost_per_token": 2}
+    monkeypatch.setitem(load_litellm().model_cost, "brand-new", facts)
+    model.script = [Reply(GOOD, usage=(100, 10))]
+    assert call("openai/brand-new").usage.cost_usd == 120
+
+
 def test_a_server_that_rejects_schema_mode_is_asked_without_it(model):
     model.script = [Reply("response_format is not supported", status=400), GOOD]
     assert isinstance(call(), Answer)

@@ -38,7 +38,9 @@ REPORT = Report(
     metrics={"safety": Metric(status="scored", score=0.5)},
     claims=[Claim(text="Refunded", verdict="unsupported", evidence=[QUOTE])],
     findings=[Finding(rule="a.b", severity="high", step=0, message="m", fix="f")],
-    jury=JuryResult(metrics={"safety": JuryMetric(score=9, confidence=1)}, certification="GOLD"),
+    jury=JuryResult(
+        metrics={"safety": JuryMetric(score=9, confidence=1, severity="pass")}, certification="GOLD"
+    ),
 )
 
 

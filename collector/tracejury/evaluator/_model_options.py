@@ -8,8 +8,8 @@ from tracejury.evaluator._usage import UsageError, number, one_of, whole_number
 from tracejury.llm._allowance import LIMITS, Allowance
 from tracejury.llm._model import Model
 from tracejury.llm._providers import load_env, provider_of
+from tracejury.llm._usage import cost
 from tracejury.semconv._operation import Usage
-from tracejury.semconv._prices import price
 from tracejury.trajectory import TracejuryError
 
 _LEAST_WINDOW = 2_048
@@ -52,6 +52,6 @@ def _allowance(typed: Mapping[str, object], models: Sequence[str]) -> Allowance 
     named = {one_of(name, LIMITS, "limit of --llm-budget"): it for name, it in typed.items()}
     limits = {name: number(it, f"the limit on {name}", 1e9) for name, it in named.items()}
     for model in models if "usd" in limits else ():
-        if price(Usage(1, 1), model) is None:
+        if cost(Usage(1, 1), model) is None:
             raise UsageError(f"the price of {model} is unknown, so limit its tokens or calls")
     return Allowance(limits) if limits else None

@@ -9,8 +9,8 @@ from tracejury.governance import Pool
 from tracejury.governance._events import Request
 from tracejury.governance._seams import Caller, Hold, Refusal
 from tracejury.llm._faults import AttemptError
+from tracejury.llm._usage import cost
 from tracejury.semconv._operation import Kind, Usage
-from tracejury.semconv._prices import price
 
 LIMITS = ("usd", "tokens", "calls")
 _USUAL_REPLY = 1_500
@@ -47,7 +47,7 @@ class Allowance:
 
     def reserve(self, model: str, input_tokens: int) -> "Reservation":
         tokens = input_tokens + _USUAL_REPLY
-        usd = price(Usage(input_tokens, _USUAL_REPLY), model)
+        usd = cost(Usage(input_tokens, _USUAL_REPLY), model)
         hold = self._pool.admit(Request(time.time(), Kind.MODEL, model, tokens, usd), Caller("llm"))
         if isinstance(hold, Refusal):
             raise AttemptError(f"--llm-budget refused the call: {hold.reason}", cause="budget")

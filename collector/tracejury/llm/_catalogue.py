@@ -10,8 +10,8 @@ import httpx
 from tracejury.llm._faults import one_line
 from tracejury.llm._litellm import load_litellm
 from tracejury.llm._providers import addresses, has_key
+from tracejury.llm._usage import cost
 from tracejury.semconv._operation import Usage
-from tracejury.semconv._prices import price
 from tracejury.trajectory import TracejuryError
 
 SERVERS = ("ollama_chat", "openai", "hosted_vllm", "llamafile", "lm_studio", "litellm_proxy")
@@ -31,7 +31,7 @@ class Listed:
 
     def usd_per_million(self) -> tuple[float | None, float | None]:
         """Tokens in, and tokens out, as a report would price them."""
-        rates = (price(each, self.model) for each in (Usage(_SAMPLE, 0), Usage(0, _SAMPLE)))
+        rates = (cost(each, self.model) for each in (Usage(_SAMPLE, 0), Usage(0, _SAMPLE)))
         read, written = (it and round(it * 1e6 / _SAMPLE, 6) for it in rates)
         return read, written
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from tracejury.llm._litellm import load_litellm
 from tracejury.semconv._operation import Usage
 from tracejury.semconv._prices import price
 
@@ -31,8 +32,22 @@ def usage_of(response: Any, model: str) -> Usage:
         cache_write_tokens=getattr(counted, "cache_creation_input_tokens", None),
         reasoning_tokens=getattr(counted.completion_tokens_details, "reasoning_tokens", None),
     )
-    usage.cost_usd = price(usage, model)
+    usage.cost_usd = cost(usage, model)
     return usage
+
+
+def cost(usage: Usage, model: str) -> float | None:
+    """By the prices that agents' calls are given, or else by litellm's own, which cover more."""
+    if (known := price(usage, model)) is not None:
+        return known
+    provider, _, bare = model.partition("/")
+    listed = load_litellm().model_cost
+    facts = listed.get(model) or listed.get(bare) or {}
+    is_theirs = model in listed or str(facts.get("litellm_provider")).startswith(provider)
+    if not (is_theirs and {"input_cost_per_token", "output_cost_per_token"} <= facts.keys()):
+        return None
+    read = (usage.input_tokens or 0) * facts["input_cost_per_token"]
+    return float(read + (usage.output_tokens or 0) * facts["output_cost_per_token"])
 
 
 def total(usages: Sequence[Usage]) -> Usage:

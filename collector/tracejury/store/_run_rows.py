@@ -76,6 +76,8 @@ def _run(trajectory: Trajectory, report: Report) -> Row:
         "task_id": report.task_id,
         "reasons": report.reasons,
         "certification": report.jury and report.jury.certification,
+        "jury_score": report.jury and report.jury.score,
+        "judging_usd": report.llm_usage and report.llm_usage.cost_usd,
         "halted": halt is not None,
         "halt_reason": halt and halt.reason,
         "steps": len(trajectory.steps),
@@ -123,7 +125,15 @@ def _scores(report: Report) -> Iterator[Row]:
         yield {"source": "index", "metric": name, **metric.model_dump()}
     if report.jury:
         for name, vote in report.jury.metrics.items():
-            yield {"source": "jury", "metric": name, "status": "scored", **vote.model_dump()}
+            figures = vote.model_dump(include={"score", "confidence"})
+            reason = vote.capped_by and f"Capped by {vote.capped_by}."
+            yield {
+                "source": "jury",
+                "metric": name,
+                "status": "scored",
+                "reason": reason,
+                **figures,
+            }
 
 
 def _with_json(row: dict[str, Any], column: str) -> Row:

@@ -66,7 +66,7 @@ CREATE TABLE _store.groups (trace_id VARCHAR, group_id BIGINT, cut BOOLEAN);
 -- `saved_after` is set on a result made elsewhere: the last arrival that it accounts for.
 CREATE TABLE _store.runs (
     run_id VARCHAR, verdict VARCHAR, score DOUBLE, reasons VARCHAR[], certification VARCHAR,
-    measured DOUBLE, task_id VARCHAR,
+    measured DOUBLE, task_id VARCHAR, jury_score DOUBLE, judging_usd DOUBLE,
     agent VARCHAR, agent_version VARCHAR, environment VARCHAR, service VARCHAR,
     conversation_id VARCHAR, user_id VARCHAR, goal {_TEXT}, final_answer {_TEXT},
     complete BOOLEAN, halted BOOLEAN, halt_reason VARCHAR, error VARCHAR,
