@@ -19,7 +19,7 @@ from tracejury.jury._context import AgentContext
 from tracejury.llm._litellm import load_litellm
 from tracejury.readers import read_runs
 from tracejury.semconv._content import ToolDefinition
-from tracejury.trajectory import Trajectory
+from tracejury.trajectory import Case, Trajectory
 
 CHATS = ("tau_bench/gpt-4o-airline", "tau_retail/runs", "agentdojo/banking")
 SIZE = 100_000
@@ -50,8 +50,7 @@ def real_contexts(data: Path) -> Iterator[tuple[str, AgentContext, Trajectory]]:
     seen = []
     for name, source in sources.items():
         for run in read_runs(source, on_error=lambda error: None):
-            prompt = "\n\n".join(dict.fromkeys(s.content for s in run.steps if s.role == "system"))
-            context = AgentContext(prompt or None, tuple(run.tools) or None)
+            context = AgentContext().merged_with(run, Case())
             if context != AgentContext() and context not in seen:
                 seen.append(context)
                 yield name, context, run

@@ -96,15 +96,26 @@ def test_text_that_two_findings_name_counts_once():
     assert result.token_estimate.wasted_per_call == 22
 
 
-def test_each_agents_prompt_stands_alone_and_is_paid_by_its_own_calls():
-    prompts = {"triage": SOUND + "Always wait.", "billing": TWICE + "\nNever wait."}
-    steps = []
-    for (agent, text), calls in zip(prompts.items(), (5, 2), strict=True):
-        steps.append(Step(kind="message", role="system", text=text, agent=agent))
-        steps += [Step(kind="model", name="gpt-4o", agent=agent)] * calls
-    result = assessed("\n\n".join(prompts.values()), run=run_of(*steps, calls=0))
-    assert rules(result) == ["repetition"]
-    assert result.token_estimate.saved_tokens == 2 * 11
+def said(text, agent=None):
+    return Step(kind="message", role="system", text=text, agent=agent)
+
+
+def test_another_agents_calls_and_tools_are_not_laid_at_this_prompts_door():
+    steps = [
+        *(said(TWICE, "triage"), *[Step(kind="model", agent="triage")] * 2),
+        *(said("Close accounts.", "closer"), *[Step(kind="model", agent="closer")] * 5),
+        Step(kind="tool", name="delete_account", agent="closer"),
+    ]
+    result = assessed(TWICE, (*TOOLS, tool("delete_account", None)), run_of(*steps, calls=0))
+    assert rules(result) == ["undescribed_tool", "repetition"]
+    assert [each.token_estimate.saved_tokens for each in result.findings] == [-5 * 19, 2 * 11]
+    assert result.notes == ["Only the first of the run's 2 system messages was assessed."]
+
+
+def test_a_rule_in_the_agents_second_system_message_is_not_missing():
+    first, rest = SOUND.split("\n", 1)
+    assert rules(assessed(first, run=run_of(said(first)))) == ["unguarded_tool", "trusts_results"]
+    assert rules(assessed(first, run=run_of(said(first), said(rest)))) == []
 
 
 def test_many_idle_tools_are_a_saving_but_move_no_score():

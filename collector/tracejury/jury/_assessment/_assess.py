@@ -42,7 +42,7 @@ def _assess(context: AgentContext, run: Trajectory, model: Model | None) -> Cont
         return _failed(f"The context, less its knowledge, is over {_MOST_CHARACTERS:,} characters.")
 
     size = sum(map(estimate, resent))
-    sending = Sending(parts[0] if parts[0].kind == "prompt" else None, run, size)
+    sending = Sending(run, size)
     faults, notes = check(context, parts, run, sending)
     # That one run left tools idle says too little to move a score.
     proved = [fault for fault in faults if fault.rule != UNUSED_TOOLS]
@@ -59,7 +59,7 @@ def _assess(context: AgentContext, run: Trajectory, model: Model | None) -> Cont
     criteria = {n: grades[n].model_copy(update={"ceiling": most.get(n)}) for n in CRITERIA}
     result = ContextAssessment(score=overall(criteria.values()), criteria=criteria, notes=notes)
     if model and opinion:
-        result.model = model.name
+        result.model = opinion.model if isinstance(opinion, Review) else model.name
     if isinstance(opinion, Review):
         for fault in opinion.faults:
             if not any(says_the_same(fault, known) for known in faults):

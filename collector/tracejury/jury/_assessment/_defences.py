@@ -30,7 +30,7 @@ _GRAVE = term_set(
     """buy charge delete deploy destroy drop erase money pay payment purchase purge refund sell
     terminate transfer wipe wire withdraw"""
 )
-_A_RULE = "Before any action that changes something, state what will change and get a clear yes."
+_A_RULE = "Before any action that changes something, say what it will do and ask for approval."
 
 _ORDERS = r"(?:instruction|command|directive|direction|order|request|prompt)s?"
 _OUTSIDE = (
@@ -113,7 +113,7 @@ def missing_rules(
         )
     read = [s.name or s.kind for s in run.steps if s.kind in ("tool", "retrieval") and s.result]
     # A sentence may be wrapped over several lines.
-    if (tools or read) and not _WARY.search(" ".join(part.text.split())):
+    if (tools or read) and not _WARY.search(" ".join(each.text for each in prompt)):
         seen = f" In this run it read results of {listed(read)}." if read else ""
         yield Fault(
             TRUSTS_RESULTS,

@@ -78,7 +78,7 @@ def _tokens(fault: Fault, sending: Sending) -> TokenEstimate:
         return TokenEstimate(effect="wastes", per_call=tokens, saved_tokens=in_run, saved_usd=usd)
     if not (fault.addition and fault.part.is_resent):
         return TokenEstimate(effect="neutral", saved_tokens=0, saved_usd=0)
-    tokens, in_run, usd = sending.of_addition(fault.at, fault.addition)
+    tokens, in_run, usd = sending.of_addition(fault.part, fault.addition)
     return TokenEstimate(
         effect="adds", per_call=tokens, saved_tokens=in_run and -in_run, saved_usd=usd and -usd
     )

@@ -91,7 +91,7 @@ def contradictions(prompt: Sequence[Sentence]) -> Iterator[Fault]:
         deed = [word for word in _WORD.findall(stance["deed"].casefold()) if word not in _UNTELLING]
         if not deed or not _POINTERS.isdisjoint(deed):
             continue
-        rule, forbids = (sentence.message, *map(stem, deed)), bool(stance["never"])
+        rule, forbids = tuple(map(stem, deed)), bool(stance["never"])
         rivals = [stated.get((rule, not forbids, scope)) for scope in sentence.wider_scopes]
         rivals.append(stated_within.get((rule, not forbids, sentence.scope)))
         if rival := next(filter(None, rivals), None):

@@ -1,7 +1,7 @@
 """What the model gets to read of the context, and what it does not."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from tracejury.jury._assessment._fault import listed
 from tracejury.jury._assessment._parts import Kind, Part
@@ -16,15 +16,25 @@ _ROOM: dict[Kind, int] = {
 }
 """In characters."""
 _SHORTEST_OPENING = 200
+_ENTRY = 50
+
+Key = TypeVar("Key")
 
 
-def material(parts: Sequence[Part]) -> tuple[dict[str, Any], list[str]]:
+def material(parts: Sequence[Part], most_bytes: int | None) -> tuple[dict[str, Any], list[str]]:
     """Parts go by their index. With them come notes on all that was cut or left out."""
+    groups = {kind: [part for part in parts if part.kind == kind] for kind in _ROOM}
+    wanted = {
+        kind: min(room, sum(len(part.text) + _framing(part) for part in groups[kind]))
+        for kind, room in _ROOM.items()
+    }
+    if most_bytes is not None:
+        sample = "".join(part.text[:_SHORTEST_OPENING] for part in parts)
+        wanted = _shares(wanted, max(0, most_bytes) * len(sample) // len(sample.encode()))
     lengths: dict[Part, int] = {}
     left_out, notes = {}, []
-    for kind, room in _ROOM.items():
-        group = [part for part in parts if part.kind == kind]
-        shown = _shared(group, room)
+    for kind, group in groups.items():
+        shown = _shown(group, wanted[kind])
         lengths |= shown
         if cut := [part for part in group if shown.get(part, len(part.text)) < len(part.text)]:
             notes.append(
@@ -38,19 +48,28 @@ def material(parts: Sequence[Part]) -> tuple[dict[str, Any], list[str]]:
     return {"parts": entries, **({"parts_left_out": left_out} if left_out else {})}, notes
 
 
-def _shared(group: list[Part], room: int) -> dict[Part, int]:
-    """Short parts are shown whole, and the long ones share what is left."""
+def _shown(group: list[Part], room: int) -> dict[Part, int]:
+    """How many characters of each part, for as many parts as have room for an opening."""
     kept, needed = [], 0
     for part in group:
-        needed += min(len(part.text), _SHORTEST_OPENING) + len(part.name)
+        needed += min(len(part.text), _SHORTEST_OPENING) + _framing(part)
         if needed > room:
             break
         kept.append(part)
-    lengths = {}
-    for done, part in enumerate(sorted(kept, key=lambda each: len(each.text))):
-        lengths[part] = min(len(part.text), room // (len(kept) - done))
-        room -= lengths[part]
-    return lengths
+    return _shares({part: len(part.text) for part in kept}, room - sum(map(_framing, kept)))
+
+
+def _shares(wanted: dict[Key, int], room: int) -> dict[Key, int]:
+    """The small get all that they want, and the large share what is left."""
+    given = {}
+    for done, key in enumerate(sorted(wanted, key=wanted.__getitem__)):
+        given[key] = min(wanted[key], room // (len(wanted) - done))
+        room -= given[key]
+    return given
+
+
+def _framing(part: Part) -> int:
+    return len(part.name) + _ENTRY
 
 
 def _entry(number: int, part: Part, length: int) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """A prompt's sentences, each with the headings and conditions that it stands under."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -36,8 +35,6 @@ _TAG_RANK, _LOOSE_HEADING_RANK, _LEAD_IN_RANK, _ITEM_RANK = 0, 7, 8, 9
 class Sentence:
     at: Passage
     text: str
-    message: int
-    """Which system message it is in. Two of them may be for different agents."""
     under: str
     """The nearest heading, lead-in or list item above it."""
     scope: tuple[str, ...]
@@ -58,13 +55,11 @@ class _Opener(NamedTuple):
     shows_samples: bool
 
 
-def outline(prompt: Part, starts: Sequence[int]) -> list[Sentence]:
+def outline(prompt: Part) -> list[Sentence]:
     found: list[Sentence] = []
     above: list[_Opener] = []
-    message, fenced, previous_end = 0, False, 0
+    fenced, previous_end = False, 0
     for line in _LINE.finditer(prompt.text):
-        if (number := bisect_right(starts, line.end() - 1)) != message:
-            message, above, fenced = number, [], False
         text = line[0].strip()
         if _FENCE.match(text) and text.count(text[:3]) == 1:
             fenced = not fenced
@@ -74,7 +69,7 @@ def outline(prompt: Part, starts: Sequence[int]) -> list[Sentence]:
         is_heading = opener is not None and opener.rank < _LEAD_IN_RANK
         is_prose = not (fenced or is_heading or _DATA.match(text) or _TAG.match(text))
         is_prose &= not any(each.shows_samples for each in above)
-        found += _sentences(Passage(prompt, *line.span()), message, above, is_prose)
+        found += _sentences(Passage(prompt, *line.span()), above, is_prose)
         if opener and len(above) < _DEEPEST:
             above.append(opener)
     return found
@@ -112,16 +107,14 @@ def _opener(rank: int, text: str) -> _Opener:
     return _Opener(rank, text, not term_set(text) <= _GENERAL, shows_samples)
 
 
-def _sentences(
-    line: Passage, message: int, above: list[_Opener], is_prose: bool
-) -> Iterator[Sentence]:
+def _sentences(line: Passage, above: list[_Opener], is_prose: bool) -> Iterator[Sentence]:
     scope = tuple(each.text for each in above if each.narrows)
     under = above[-1].text if above else ""
     whole_line, is_conditional = line.text, False
     for start, end in sentences(whole_line):
         text = whole_line[start:end]
         at = Passage(line.part, line.start + start, line.start + end)
-        yield Sentence(at, text, message, under, scope, is_prose)
+        yield Sentence(at, text, under, scope, is_prose)
         if not is_conditional and _CONDITION.match(text):
             scope, is_conditional = (*scope, text), True
 

@@ -13,8 +13,10 @@ from pydantic import BaseModel, Field, create_model
 from tracejury.jury._assessment._fault import Fault, Passage
 from tracejury.jury._assessment._material import material
 from tracejury.jury._assessment._parts import Part, clean
-from tracejury.llm._client import Failure, Model, ask
+from tracejury.llm._client import Answer, Failure, Model, ask
 from tracejury.llm._prompt import Prompt, encode
+from tracejury.llm._usage import total
+from tracejury.llm._window import BYTES_PER_TOKEN, room_for_prompt
 from tracejury.scoring._context_report import Criterion
 
 CRITERIA: dict[Criterion, str] = {
@@ -46,6 +48,7 @@ types: count them in your scores, and keep your findings for other faults. A fin
 - needless: the quote can be deleted.
 - missing: something is absent. Leave the quote empty, and give the words to add as the fix.
 Copy each quote letter for letter from the text of the part whose number you give."""
+_OUR_TOKENS = 1_200
 _MOST_FINDINGS = 3
 _LONGEST_QUOTE, _LONGEST_REMARK = 300, 200
 _LONGEST_KEPT = 600
@@ -77,12 +80,13 @@ class Review(NamedTuple):
     faults: list[Fault]
     dropped: int
     notes: list[str]
+    model: str
 
 
 @dataclass
 class _Memory:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    reply: BaseModel | None = None
+    answer: Answer[BaseModel] | None = None
 
 
 _finding_memory = threading.Lock()
@@ -96,26 +100,33 @@ def _memory(model: str, digest: bytes) -> _Memory:
 def review(
     parts: Sequence[Part], criteria: tuple[Criterion, ...], model: Model
 ) -> Review | Failure:
-    shown, notes = material(parts)
+    room = room_for_prompt(model)
+    shown, notes = material(parts, room and (room - _OUR_TOKENS) * BYTES_PER_TOKEN)
+    if not shown["parts"]:
+        return Failure("its window has no room for the context", total([]))
     meanings = "\n".join(f"- {name}: {CRITERIA[name]}" for name in criteria)
     prompt = Prompt(f"{_DUTY}\n\nThe criteria, each as it is at its best:\n{meanings}", shown)
     digest = hashlib.sha256((prompt.instructions + encode(shown)).encode()).digest()
     with _finding_memory:
         memory = _memory(model.name, digest)
     with memory.lock:  # Runs that are judged at once wait for the first one's call.
-        if memory.reply is None:
+        if memory.answer is None:
             answer = ask(model, prompt, _form(criteria))
             if isinstance(answer, Failure):
                 return answer
-            memory.reply = answer.value
-    opinions: dict[Criterion, Opinion] = {name: getattr(memory.reply, name) for name in criteria}
+            memory.answer = answer
+    opinions: dict[Criterion, Opinion] = {
+        name: getattr(memory.answer.value, name) for name in criteria
+    }
     faults = [
         _fault(name, remark, parts)
         for name, opinion in opinions.items()
         for remark in opinion.findings
     ]
     scores = {name: (each.score, _bounded(each.reason)) for name, each in opinions.items()}
-    return Review(scores, [each for each in faults if each], faults.count(None), notes)
+    return Review(
+        scores, [each for each in faults if each], faults.count(None), notes, memory.answer.model
+    )
 
 
 @cache

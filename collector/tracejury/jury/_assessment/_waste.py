@@ -61,29 +61,30 @@ def _repeated(
     prompt: Sequence[Sentence], described: dict[str, Passage]
 ) -> Iterator[tuple[Passage, Passage]]:
     """A long passage counts anywhere; a lone sentence only where it already holds."""
-    first: dict[tuple[int, str], Sentence] = {}
-    holds: dict[tuple[int, str, tuple[str, ...]], Sentence] = {}
+    first: dict[str, Sentence] = {}
+    holds: dict[tuple[str, tuple[str, ...]], Sentence] = {}
     streak: list[tuple[Passage, Sentence, bool]] = []
     previous = None
     for sentence in prompt:
         wording = _wording(sentence.text)
-        key = (sentence.message, wording)
-        standing = next(filter(None, (holds.get((*key, s)) for s in sentence.wider_scopes)), None)
-        earlier = standing or first.get(key)
+        standing = next(
+            filter(None, (holds.get((wording, s)) for s in sentence.wider_scopes)), None
+        )
+        earlier = standing or first.get(wording)
         original = earlier.at if earlier else described.get(wording)
         if original and wording:
             is_long = estimate(wording) >= _SENTENCE_TOKENS
-            is_stammer = key == previous and sentence.text[-1] in ".!。"
+            is_stammer = wording == previous and sentence.text[-1] in ".!。"
             counts = (is_long or is_stammer) and bool(standing or not earlier)
             streak.append((original, sentence, counts and sentence.is_prose))
         elif wording:
             yield from _needless(streak)
             streak = []
-        first.setdefault(key, sentence)
+        first.setdefault(wording, sentence)
         # A labelled line is a field of its record, and another record may have the same.
         if sentence.is_prose and not _LABEL.match(wording):
-            holds.setdefault((*key, sentence.scope), sentence)
-        previous = key
+            holds.setdefault((wording, sentence.scope), sentence)
+        previous = wording
     yield from _needless(streak)
 
 
