@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.jurors import ballot, material_of, refund
+from tests.support.jurors import DOWN, MODEL, ballot, material_of, persona_of, refund
 from tracejury.evaluator import evaluate
 from tracejury.jury._context_dir import read_context
 from tracejury.trajectory import Step, TracejuryError
@@ -91,3 +91,17 @@ def test_a_manifest_holds_texts_or_names_files(folder):
 def test_a_fault_in_the_folder_is_named(folder, files, message):
     with pytest.raises(TracejuryError, match=message):
         read_context(folder(files), print)
+
+
+@pytest.mark.parametrize("llm", [None, MODEL])
+def test_assessing_the_context_moves_nothing_else_even_when_it_fails(model, folder, llm):
+    model.script = lambda request: ballot() if persona_of(request) else DOWN
+    prompt = "Always give refunds. Never give refunds. The password: hunter2hunter2"
+    options = {
+        "llm": llm,
+        "context_dir": folder({"system.md": prompt, "knowledge.md": "Fee: $20."}),
+    }
+    plain, assessed = (evaluate(bare(), assess_context=it, **options) for it in (False, True))
+    assert "context.contradiction" in [each.rule for each in assessed.context.findings]
+    assert (assessed.context.score is None) == bool(llm)
+    assert assessed.model_copy(update={"context": None}) == plain

@@ -11,6 +11,7 @@ from tracejury.evaluator._metrics import Check, checks_of
 from tracejury.evaluator._options import Options, make_plan
 from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._verdict import decide, unfit_to_score
+from tracejury.jury._assessment import assess
 from tracejury.jury._tampering import tampering
 from tracejury.llm._usage import Tab, total
 from tracejury.readers._texts import Sheet
@@ -78,6 +79,9 @@ def _judged(plan: Plan, run: Trajectory, case: Case, tab: Tab | None = None) -> 
     last = len(run.steps)
     report.findings.sort(key=lambda finding: last if finding.step is None else finding.step)
     report.verdict, report.reasons = decide(report, run, case, plan.thresholds)
+    if plan.assess_context:
+        # A case's references were not given to the agent.
+        report.context = assess(plan.context.merged_with(run, Case()), run, affordable.llm)
     return report
 
 

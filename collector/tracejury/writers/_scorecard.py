@@ -7,6 +7,7 @@ from rich.text import Text
 from tracejury.scoring._jury_report import JuryResult
 from tracejury.scoring._report import Claim, Evidence, Finding, LlmUsage, Metric, Report
 from tracejury.trajectory import Trajectory
+from tracejury.writers._context import context_lines
 from tracejury.writers._plain import one_line
 
 _EXCERPT = 200
@@ -37,6 +38,8 @@ def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) ->
     if most and max(len(by_gravity), len(supported)) > most:
         totals = f"{len(report.findings)} findings and {len(supported)} supported claims"
         lines.append(Text(f"  --all lists all {totals}.", "dim"))
+    if report.context:
+        lines += context_lines(report.context, whole=whole)
     lines += [Text(f"  {one_line(note)}", "dim") for note in report.notes]
     if report.llm_usage and (report.llm_usage.calls or report.llm_usage.cached):
         lines.append(_cost(report.llm_usage))
