@@ -3,6 +3,7 @@
 from tracejury.scoring._report import Claim, Evidence, Finding, Report
 from tracejury.scoring._scorer import Failed, NotApplicable, Scored, Scorer
 from tracejury.scoring._statistics import compare, summarise
+from tracejury.scoring._statistics._calibration import calibrate
 from tracejury.scoring._statistics._intervals import wilson_interval
 from tracejury.scoring._statistics._trials import pass_at_k, pass_hat_k
 
@@ -15,6 +16,7 @@ __all__ = [
     "Report",
     "Scored",
     "Scorer",
+    "calibrate",
     "compare",
     "pass_at_k",
     "pass_hat_k",
