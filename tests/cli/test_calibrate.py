@@ -73,6 +73,8 @@ def test_traces_reports_baselines_and_a_store_give_the_same_figures(file, tmp_pa
     stored = ["--db", tmp_path / "store.duckdb"]
     for source in ([saved], [tmp_path / "baseline.json"], stored, [*stored, "--rescore"]):
         assert calibrated(*source, "--labels", LABELS) == expected
+    with_itself = calibrated(saved, "--labels", saved)
+    assert {each["agreement"]["value"] for each in with_itself} == {1}
     [two] = calibrated("rude", "refund", *stored, "--labels", LABELS, "--judge", "verdict")
     assert (two["n"], len(two["left_out"]["labels_without_run"])) == (2, 10)
 
@@ -124,6 +126,7 @@ def test_a_failure_is_no_score_whatever_number_stands_beside_it(file):
     theirs = file("theirs.csv", "id,score,error,status\na,.9,,ok\nb,.1\nc,0,429\nd,0,,ERROR\n")
     [found] = calibrated(theirs, "--labels", labels)
     assert (found["auroc"]["value"], found["left_out"]["judge_failed"]) == (1, ["c", "d"])
+    assert tracejury("calibrate", theirs, "--labels", labels, "--min-kappa", 0).returncode == 3
 
 
 def test_what_does_not_join_is_named(file):
@@ -153,6 +156,14 @@ def test_what_does_not_join_is_named(file):
 def test_labels_for_a_metric_find_that_metric(file, content):
     [found] = calibrated(RUNS, "--labels", file("labels", content))
     assert (found["judge"], found["n"], found["auroc"]["value"]) == ("faithfulness", 2, 1)
+
+
+def test_labels_and_options_that_went_unused_are_pointed_out(file):
+    labels = file("labels.csv", "id,passed,faithfullness,notes\nrefund,yes,1,fine\n")
+    assert tracejury("calibrate", OTHER, "--labels", LABELS).stderr == ""
+    remarks = tracejury("calibrate", OTHER, "--labels", labels, "--checks", "safety").stderr
+    assert "not compared: the labels under faithfullness;" in remarks
+    assert "the options for scoring were not used" in remarks
 
 
 def test_one_table_may_hold_both_sides_and_its_text_stays_text(file):

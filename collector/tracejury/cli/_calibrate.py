@@ -109,7 +109,8 @@ def calibrate(
         "label_pass_from": label_pass_from,
         "warn": warn.value,
     }
-    for found in calibrations(judged, given, judges, label_column, options, outcome.problem):
+    every = calibrations(judged, given, judges, label_column, options, outcome.problem, complain)
+    for found in every:
         if output is OutputFormat.JSON:
             print_json(found.model_dump(mode="json"))
         else:
@@ -122,6 +123,9 @@ def calibrate(
 def _held_to(least: float, found: "Calibration") -> Exit:
     if (kappa := found.weighted_kappa or found.kappa) is None:
         complain(f"{found.judge} has no kappa: {found.undefined['kappa']}")
+        return Exit.NOT_EVALUATED
+    if failed := found.left_out.judge_failed:
+        complain(f"{found.judge} is missing for {len(failed):,} labelled runs: the judge failed")
         return Exit.NOT_EVALUATED
     if kappa.value >= least:
         return Exit.FINE

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from os.path import isdir, isfile, lexists, realpath
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from tracejury.evaluator._evaluate import carry_out
 from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._usage import UsageError
+from tracejury.readers._inputs import OnError, OnNote
 from tracejury.readers._recognise import recognise
 from tracejury.readers._sources import STANDARD_INPUT, name_of, sources_of
 from tracejury.scoring._statistics._calibration import Calibration, calibrate
@@ -20,7 +22,7 @@ from tracejury.workflows._calibration_files import Row, rows_in
 from tracejury.workflows._calibration_marks import Said, of_report, said_in, spelt
 from tracejury.workflows._runs import Runs
 
-OnError = Callable[[TracejuryError], None]
+_MOST_NAMED = 10
 
 
 def read_labels(name: str) -> Sheet:
@@ -41,7 +43,7 @@ class Judging:
     plan: Plan
     case: Case | None
     on_error: OnError
-    on_note: Callable[[str], None]
+    on_note: OnNote
 
     def read(
         self, labels: Sheet, judges: Sequence[str], advance: Callable[[float | None], None]
@@ -142,6 +144,7 @@ def calibrations(
     label_column: str | None,
     options: Mapping[str, Any],
     on_error: OnError,
+    on_note: OnNote,
 ) -> Iterator[Calibration]:
     """`options` are those of `calibrate`. One comparison that fails does not stop the others."""
     ids = _as_the_judge_spells(labels, judged)
@@ -155,6 +158,10 @@ def calibrations(
     # A task that the user named knows better than a digest of what was asked.
     tasks = {row.run_id: row.task_id for row in (*judged.rows, *labels.rows) if row.task_id}
     comparisons = matched(judged, labels, judges, label_column)
+    used = {label for _, label in comparisons}
+    unused = (name for name in labels.names if name not in used and labels.holds_marks(name))
+    if not (judges or label_column) and (names := ", ".join(islice(unused, _MOST_NAMED))):
+        on_note(f"not compared: the labels under {names}; use --judge with --label-column")
     for name, label in comparisons:
         own = dict(options)
         # Among several comparisons, a scale or a pass mark is meant for those of scores.

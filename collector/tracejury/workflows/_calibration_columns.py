@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tracejury.evaluator._usage import UsageError
 from tracejury.scoring._statistics._pairs import Who, is_said
 from tracejury.scoring._statistics._scales import (
+    NOT_APPLICABLE,
     Mark,
     Range,
     Scale,
@@ -71,7 +72,7 @@ class Sheet:
         return marked[0] if len(marked) == 1 else None
 
     def is_filled(self, name: str) -> bool:
-        return any(value not in (None, "") for _, _, value in self._cells(name))
+        return any(value not in (None, "", NOT_APPLICABLE) for _, _, value in self._cells(name))
 
     def holds_scores(self, name: str) -> bool:
         return any(

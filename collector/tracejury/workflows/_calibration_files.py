@@ -15,7 +15,7 @@ from tracejury.scoring._results import _check_version
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import letters
 
-RUN_IDS = ("runid", "run", "id", "traceid")
+RUN_IDS = ("runid", "traceid", "id", "run")
 """As `letters` spells them. The first that a row has names its run."""
 
 _DELIMITERS = ",;\t|"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from statistics import fmean, median
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -36,7 +37,7 @@ _ERRORS = ("error", "errormessage", "exception")
 _STATES = ("status", "verdict", "certification")
 _FAILED = ("incomplete", "error", "errored", "timeout")
 _NO_ERROR = ("", "none", "null", "false", "no", "0", "na", "nan")
-_SCALE_IN_NAME = re.compile(r"[ _(\[]([0-9]{1,3})(?: ?[-–] ?| to |_)([0-9]{1,3})[)\]]?$")
+_SCALE_IN_NAME = re.compile(r"[ _(\[]([0-9]{1,3})(?: ?[-–] ?| to |[ _])([0-9]{1,3})[)\]]?$")
 
 spelt = lru_cache(maxsize=4096)(letters)
 
@@ -167,7 +168,7 @@ def _of_table(row: Row, fields: dict[str, Any]) -> Said:
 @lru_cache(maxsize=4096)
 def _name_and_scale(heading: str) -> tuple[str, Range | None]:
     """A heading may give its scale, as `rating (1-5)` does."""
-    found = _SCALE_IN_NAME.search(heading)
+    found = _SCALE_IN_NAME.search(heading := normalize("NFKC", heading))
     if found and int(found[1]) < int(found[2]):
         return heading[: found.start()].strip(), Range(int(found[1]), int(found[2]))
     return heading, None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from math import isnan
 from numbers import Real
+from unicodedata import normalize
 
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import letters
@@ -43,7 +44,7 @@ def mark_of(given: object) -> Mark:
     if type(given).__name__ in ("bool", "bool_"):
         return "pass" if given else "fail"  # By name, so as to take numpy's too.
     if isinstance(given, str) and len(text := given.strip()) <= _LONGEST:
-        if score := _SCORE.fullmatch(text.replace("−", "-")):
+        if score := _SCORE.fullmatch(normalize("NFKC", text).replace("−", "-")):
             return mark_of(float(score[1].replace(",", ".")))
         # A word with a question mark or a negating sign beside it is not that word.
         word = re.sub(r"(?<=\w)[\s_/.-]+|\ufe0f|^#", "", text.lower())
