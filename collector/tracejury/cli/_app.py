@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from tracejury.cli._audit import audit
+from tracejury.cli._calibrate import calibrate
 from tracejury.cli._case import case
 from tracejury.cli._compare import compare_judges
 from tracejury.cli._demo import demo
@@ -37,6 +38,7 @@ app.command("run")(run_task)
 app.command("suite")(run_suite)
 app.command()(stats)
 app.command()(diff)
+app.command()(calibrate)
 app.command()(compare_judges)
 app.command()(models)
 app.command("import")(import_runs)
