@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from tracejury.scoring._faithfulness._claims import Statement
+from tracejury.scoring._faithfulness._document import document_judgements
 from tracejury.scoring._faithfulness._judge import Judge
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.scoring._faithfulness._score import score
@@ -13,6 +14,7 @@ from tracejury.scoring._faithfulness._tiers import Review, Tier
 from tracejury.scoring._report import Claim, Evidence, Finding
 from tracejury.scoring._scorer import Failed, NotApplicable, Scored
 from tracejury.trajectory import Case, Trajectory
+from tracejury.trajectory._sheets import is_document
 
 _GRAVITY = ("low", "medium", "high", "critical")
 _FIXES = {
@@ -23,6 +25,11 @@ _FIXES = {
     "phantom_action": "Have the agent report an action only after its call has succeeded, "
     "and tell the user when it has not.",
 }
+_FIXES_OF_A_DOCUMENT = {
+    "unsupported": "Add its source to the corpus, show how it was worked out, or take it out.",
+    "contradicted": "Correct it from the source that is quoted here, or bring that up to date.",
+    "misattributed": "Take the figure from the row or the passage that the document speaks of.",
+}
 
 
 def faithfulness(
@@ -30,18 +37,38 @@ def faithfulness(
 ) -> Scored | NotApplicable | Failed:
     """A `tier` reads the claims that the rules leave open."""
     review = Review(tier, trajectory) if tier else None
+    if is_document(trajectory):
+        return _of_a_document(trajectory, review)
     judged = list(_judgements(trajectory, case, review))
     if not judged:
         return NotApplicable("The agent told the user nothing that could be true or false.")
+    return _outcome(judged, [judgement for _, _, judgement in judged], review, _FIXES)
+
+
+def _of_a_document(run: Trajectory, review: Review | None) -> Scored | NotApplicable | Failed:
+    """Most of a document's sentences are its author's own, so only the settled ones count."""
+    if not any(step.kind == "retrieval" for step in run.steps):
+        return NotApplicable("There is no corpus to check the document against.")
+    judged = list(document_judgements(run, review))
+    settled = [judgement for _, _, judgement in judged if judgement.verdict != "unverifiable"]
+    return _outcome(judged, settled, review, _FIXES_OF_A_DOCUMENT)
+
+
+def _outcome(
+    judged: list[tuple[int, Statement, Judgement]],
+    counted: list[Judgement],
+    review: Review | None,
+    fixes: dict[str, str],
+) -> Scored | NotApplicable | Failed:
     claims = [_claim(*each) for each in judged]
     findings = [
-        _finding(number, fault)
+        _finding(number, fault, fixes[fault.rule])
         for number, _, judgement in judged
         for fault in {fault.message: fault for fault in judgement.faults}.values()
     ]
     if review and review.failure:
         return Failed(review.failure, findings, claims)
-    graded = score([judgement for _, _, judgement in judged])
+    graded = score(counted)
     if graded is None:
         return NotApplicable("No claim could be checked against the evidence.", claims=claims)
     counts = Counter(claim.verdict for claim in claims)
@@ -91,14 +118,14 @@ def _claim(number: int, statement: Statement, judgement: Judgement) -> Claim:
     return claim
 
 
-def _finding(number: int, fault: Fault) -> Finding:
+def _finding(number: int, fault: Fault, fix: str) -> Finding:
     return Finding(
         rule=f"faithfulness.{fault.rule}",
         severity=fault.severity,
         step=number,
         message=fault.message,
         evidence=_quotes(fault.places),
-        fix=_FIXES[fault.rule],
+        fix=fix,
     )
 
 

@@ -40,7 +40,7 @@ def _blocks(
     text: str, lines: list[Span], delimiter: str
 ) -> Iterator[tuple[list[Span], list[list[Span]]]]:
     """Runs of lines, with their cells where they make a table."""
-    split = [(line, _cells(text, line, delimiter)) for line in lines]
+    split = [(line, cells_of(text, line, delimiter)) for line in lines]
     for width, run in groupby(split, key=lambda pair: len(pair[1])):
         spans, rows = map(list, zip(*run, strict=True))
         alone = len(spans) >= len(lines) - 2
@@ -59,7 +59,7 @@ def _is_table(text: str, rows: list[list[Span]], delimiter: str, alone: bool) ->
     return len(rows) > 3 or (len(rows) > 1 and alone and (len(headings) > 2 or not spaced))
 
 
-def _cells(text: str, line: Span, delimiter: str) -> list[Span]:
+def cells_of(text: str, line: Span, delimiter: str) -> list[Span]:
     cells = []
     for match in _CELL[delimiter].finditer(text, *line):
         start = match.start(1) + len(match[1]) - len(match[1].lstrip())
