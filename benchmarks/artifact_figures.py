@@ -119,9 +119,10 @@ def ragtruth(name: str, odd: int, show: bool = False) -> Counter:
 
 
 def scale() -> None:
-    """200 pages against 4 MB: a table of 40,000 rows, and 20,000 sentences."""
+    """200 pages against 3 MB: a table of some 40,000 rows, and 20,000 sentences."""
     chance = random.Random(0)
     names = ["".join(chance.choices("bdfgklmnprstvz", k=5)).title() + "a" for _ in range(20_000)]
+    names = list(dict.fromkeys(names))
     rows = [(name, year, chance.randrange(10**5, 10**7)) for name in names for year in (2024, 2025)]
     staff = {name: chance.randrange(20, 900) for name in names}
     table = "".join(

@@ -10,7 +10,7 @@ import docx
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
-from tracejury.readers._texts._sheet import Sheet, table_text
+from tracejury.readers._texts._sheet import LONGEST_REPEAT, WIDEST_SPAN, Sheet, table_text
 from tracejury.trajectory import TracejuryError
 
 LARGEST_UNPACKED = 200_000_000
@@ -23,7 +23,6 @@ _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallba
 _GONE = {qn("w:del"), qn("w:moveFrom"), _FALLBACK}
 _SIGNS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _ASIDES = ("header", "footer", "footnotes", "endnotes")
-_WIDEST_SPAN = 50
 
 
 def docx_sheets(file: Path, name: str) -> list[Sheet]:
@@ -111,8 +110,8 @@ class _Reader:
             for cell in _outermost(row, qn("w:tc")):
                 text = " ".join(self.blocks(cell, marked=False))
                 if _setting(cell, "tcPr", "vMerge") in ("on", "continue") and above[len(cells) :]:
-                    text = above[len(cells)]
-                span = min(int(_setting(cell, "tcPr", "gridSpan") or 1), _WIDEST_SPAN)
-                cells += [text, *["" if above else text] * (span - 1)]
+                    text = above[len(cells)][:LONGEST_REPEAT]
+                span = min(int(_setting(cell, "tcPr", "gridSpan") or 1), WIDEST_SPAN)
+                cells += [text, *["" if above else text[:LONGEST_REPEAT]] * (span - 1)]
             yield cells
             above = cells

@@ -44,8 +44,6 @@ def read_texts(path: str | PathLike[str], note: Note) -> list[Sheet]:
             if size > MOST_CHARACTERS or count > MOST_FILES:
                 limits = f"{MOST_CHARACTERS:,} characters and {MOST_FILES:,} files"
                 raise TracejuryError(f"{root}: too much text; the limits are {limits}")
-            if not found and file != root:
-                note(f"{file}: skipped, since it holds no text")
     except OSError as error:
         raise TracejuryError(f"{error.filename or root}: {error.strerror}") from error
     if not sheets:

@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from tracejury.readers._texts._sheet import table_text
+from tracejury.readers._texts._sheet import LONGEST_REPEAT, WIDEST_SPAN, table_text
+from tracejury.trajectory import TracejuryError
 
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "wbr"}
 _NOT_TEXT = {"script", "style", "template"}
@@ -17,7 +18,7 @@ _HIDING = re.compile(
     r"display:\s*none|visibility:\s*hidden|(?:font-size|opacity):\s*0(?![.\d]*[1-9])", re.IGNORECASE
 )
 _ENDED_BY = {"li": {"li"}, "td": {"td", "th", "tr"}, "th": {"td", "th", "tr"}, "tr": {"tr"}}
-_WIDEST_SPAN = 50
+_DEEPEST_TABLE = 20
 
 
 def html_text(html: str) -> tuple[str, str]:
@@ -44,6 +45,17 @@ class _Table:
         row += [cell, *[cell if number == 1 else []] * (columns - 1)]
         return cell
 
+    def text(self) -> str:
+        repeats: dict[int, str] = {}
+
+        def shown(cell: list[str]) -> str:
+            if id(cell) in repeats:
+                return repeats[id(cell)]
+            repeats[id(cell)] = (text := "".join(cell))[:LONGEST_REPEAT]
+            return text
+
+        return table_text(map(shown, row) for row in self.rows)
+
 
 class _Page(HTMLParser):
     def __init__(self) -> None:
@@ -66,6 +78,8 @@ class _Page(HTMLParser):
             target = []
         elif "hidden" in given or _HIDING.search(given.get("style") or ""):
             target = self.unseen
+        if len(self._tables) > _DEEPEST_TABLE:
+            raise TracejuryError(f"tables may be nested {_DEEPEST_TABLE} deep at most")
         if tag == "table":
             self._tables.append(_Table())
         elif target is self.unseen or not self._tables or tag not in ("tr", "td", "th"):
@@ -88,8 +102,7 @@ class _Page(HTMLParser):
             tag, target = self._open.pop()
             self._depths[tag] -= 1
             if tag == "table":
-                rows = [["".join(cell) for cell in row] for row in self._tables.pop().rows]
-                target.append(f"\n\n{table_text(rows)}\n\n")
+                target.append(f"\n\n{self._tables.pop().text()}\n\n")
             elif not _INLINE.fullmatch(tag):
                 target.append({"pre": "\n```\n\n", "li": ""}.get(tag, "\n\n"))
 
@@ -124,4 +137,4 @@ def _opening(tag: str, *, in_table: bool) -> str:
 
 def _span(attributes: dict[str, str | None], name: str) -> int:
     given = attributes.get(name) or ""
-    return min(int(given), _WIDEST_SPAN) if re.fullmatch("[1-9][0-9]{0,3}", given) else 1
+    return min(int(given), WIDEST_SPAN) if re.fullmatch("[1-9][0-9]{0,3}", given) else 1

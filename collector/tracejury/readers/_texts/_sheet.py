@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+WIDEST_SPAN, LONGEST_REPEAT = 50, 60
+"""Of a merged cell, which is repeated: a small file must not make a vast table."""
+
 
 @dataclass(frozen=True, slots=True)
 class Sheet:

@@ -99,6 +99,6 @@ def _terms(passage: Passage) -> set[str]:
         return found.union(label_terms(passage.text))
     for key, start, end in passage.fields:
         found |= label_terms(key)
-        if not (text := passage.text[start:end]).replace(".", "").isdigit() or len(text) == 4:
+        if not (text := passage.text[start:end]).replace(".", "").isdigit() or len(text) in (4, 6):
             found |= label_terms(text)
     return found

@@ -42,11 +42,7 @@ class Figures:
         rivals = [each for each in known if self._is_a_rival(claim, each, beside)]
         rival = rivals[0] if rivals else None
         if match and not (rival and _displaces(claim, rival, match)):
-            is_like = claim.quantity.is_like(match.mention.quantity)
-            if match.fit >= _RELATED or (_is_telling(claim) and is_like and not rival):
-                judgement.support.append(match.mention.place)
-            else:
-                judgement.suspect(f"The corpus has {claim.text}, but perhaps of something else.")
+            _credit(claim, match, judgement)
         elif found := self._sum(claim, known, beside, above, rival):
             judgement.support += [each.place for each in found.operands[:3]]
             judgement.derivation = f"{claim.text} is {found.how}."
@@ -81,7 +77,7 @@ class Figures:
             return False
         if claim.quantity.equals(other.quantity) or claim.label.is_of_another(other.label):
             return False
-        is_a_stray = other.is_soft and other.key is None and not claim.is_soft
+        is_a_stray = other.is_soft and other.quantity.family == "count" and not claim.is_soft
         if is_a_stray or not claim.label.subject_shared_with(other.label):
             return False
         # A target differs from today's figure.
@@ -110,15 +106,26 @@ class Figures:
             return None
         related = [each.mention for each in known if each.fit >= _RELATED / 2]
         cells = {(each.passage.source, each.key): each for each in reversed(related[:12])}
+        plain = rival.mention.passage if rival and rival.fit >= _SURE else None
         for cell in cells.values():
+            if plain and plain.table is not cell.passage.table:
+                continue
             if found := self._columns.giving(claim, cell):
                 return found
-        if rival and rival.fit >= _SURE and not _is_telling(claim):
+        if plain and not _is_telling(claim):
             return None
         own = [*beside[:_OPERANDS], *above[-_OPERANDS:]]
         return worked_out(claim, list(dict.fromkeys(own)), above) or worked_out(
             claim, [*beside[:2], *related[:_OPERANDS]], ()
         )
+
+
+def _credit(claim: Mention, match: _Known, judgement: Judgement) -> None:
+    is_like = claim.quantity.is_like(match.mention.quantity)
+    if match.fit < _RELATED and not (match.fit and is_like and _is_telling(claim)):
+        judgement.suspect(f"The corpus has {claim.text}, but perhaps of something else.")
+    else:
+        judgement.support.append(match.mention.place)
 
 
 def _supports(claim: Mention, known: _Known) -> bool:
@@ -133,10 +140,8 @@ def _is_telling(claim: Mention) -> bool:
 
 def _displaces(claim: Mention, rival: _Known, match: _Known) -> bool:
     """The figure is in the corpus, but the corpus has another one for this thing."""
-    if rival.fit < _LIKELY:
-        return False
     if match.fit < _RELATED / 2:
-        return rival.fit >= _SURE or not _is_telling(claim)
+        return rival.fit >= _LIKELY
     own = set[str]().union(*claim.label.facets)
     ours, theirs = (
         {term for term in own if each.mention.label.weights.get(term, 0) > 0.5}
@@ -153,9 +158,10 @@ def _fault(claim: Mention, rivals: list[_Known], match: _Known | None) -> Fault 
     is_excused = claim.is_soft or claim.is_planned
     nearest = [each.mention for each in rivals if each.fit >= _TIE * rivals[0].fit]
     is_tied = not all(nearest[0].quantity.equals(each.quantity) for each in nearest)
-    if rivals and rivals[0].fit >= (_SURE if is_excused else _LIKELY) and (match or not is_tied):
+    needed = _SURE if is_excused or (match and _is_telling(claim)) else _LIKELY
+    if rivals and rivals[0].fit >= needed and (match or not is_tied):
         return _contradiction(claim, rivals[0], match, is_excused or is_tied)
-    if is_excused:
+    if claim.is_planned or (claim.is_soft and not (rivals and rivals[0].fit >= _LIKELY)):
         return None
     message = f"The document says {claim.text}, which the corpus does not give for this."
     if nearest:
@@ -168,6 +174,8 @@ def _contradiction(claim: Mention, rival: _Known, match: _Known | None, in_doubt
     needed = _SURE if claim.label.subject_shared_with(other.label)[1:] else _ONE_WORD_IS_SURE
     # Which figure of a sentence goes with which of its words is a guess.
     in_doubt |= bool(match and match.mention.passage is other.passage and other.key is None)
+    # A cell that only its row names may be of any of that thing's measures.
+    in_doubt |= claim.passage.table is not None and len(claim.label.facets) < 2
     severity: Severity = "critical" if rival.fit >= needed and not in_doubt else "high"
     message = f"The document says {claim.text} where the corpus has {_shown(other)}."
     if match and match.fit >= _RELATED:

@@ -79,7 +79,7 @@ def row_names(passage: Passage) -> dict[Field, frozenset[str]]:
 
 @lru_cache(maxsize=4096)
 def _name(key: str, text: str) -> frozenset[str]:
-    text = text.strip('"*')
+    text = text.strip('"*').removesuffix(".0")  # As pandas writes a column with a gap.
     if text.isdigit() and (_COUNTS.search(key) or key.lower() in NUMBERED):
         return label_terms(f"{key.split('_')[0]}-{text}")
     if text.count(" ") >= _MOST_WORDS_IN_A_NAME or (text.isdigit() and "year" not in key.lower()):
@@ -148,13 +148,16 @@ def _in_prose(
     cuts = [0, *(_cut(text, a[1], b[0]) for a, b in pairwise(firm)), len(text)]
     clauses = dict(zip(firm, pairwise(cuts), strict=False))
     opening = label_terms(text[: firm[0][0]]) if firm else frozenset()
-    further = [*further, (label_terms(text), _ABOVE), (opening, _BESIDE)]
+    further = [*further, (label_terms(text), _ABOVE)]
     for span, each in zip(spans, measured, strict=True):
         first, last = clauses.get(span, (0, len(text)))
         before, after = text[first : span[0]], text[span[1] : last]
         clause = label_terms(f"{before} ; {after}")
         own = _nearest(before, after) | {term for term in clause if "=" in term}
-        label = Label.of([own or clause or opening, *facets], (clause, _BESIDE), *further)
+        inherited = opening, _FURTHER if len(own) > 1 else _BESIDE
+        label = Label.of(
+            [own or clause or opening, *facets], (clause, _BESIDE), inherited, *further
+        )
         if each.family == "count":
             label = replace(label, counted=_counted(after))
         planned = is_planned(text, span[0], passage.heading)
@@ -209,7 +212,8 @@ def _is_checkable(figure: Figure, text: str) -> bool:
         return value.kind in ("amount", "percentage", "date", "time")
     if value.text.lower() == "one" or re.search(r"\d(?:st|nd|rd|th)$|/", value.text):
         return False
-    if re.match(r"[ -]words?\b", text[value.end :][:7]):  # Its own length.
+    # A command's option, or the document's own length.
+    if re.search(r" --?[a-z-]+[ =]$", before) or re.match(r"[ -]words?\b", text[value.end :][:7]):
         return False
     if figure.unit or not re.fullmatch(r"\d{1,4}(?:\.\d\d?)?", value.text):
         return True

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from tracejury.scoring._faithfulness._source import Place, Source
@@ -23,7 +23,13 @@ _NO_CLAIM = r"""^[ \t>]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*$.*?(?:^[ \t>]*(?P=fence)
     | \A\s*---\n.*?\n---$ | \$\$[^$]{1,2000}\$\$ | (?P<code>`[^`\n]{1,200}`)"""
 """Code, front matter and formulas. In a corpus they are evidence."""
 _RULE = re.compile(r"[-|:+=*_\s]*")
-_HEADING = re.compile(r"(#{1,6}) |(?:\d{1,2}\.)*\d{1,2}\.? (?=[A-Z][^.:\d]{2,50}$)")
+_HEADING = re.compile(
+    r"""(\#{1,6})\ (?:\d{1,2}(?:\.\d{1,2})*\.?\ )?
+      | (?:\d{1,2}\.)*\d{1,2}\.?\ (?=[A-Z][^.:\d]{2,50}$)
+      | (?=[A-Z][a-z]+(?:\ [A-Za-z&]+){0,4}\ *$)""",
+    re.VERBOSE,
+)
+"""In a PDF or plain text, a heading is known by its shortness."""
 _OWN_LINE = re.compile(r"\s*(?:[-*+•>#|]|\d{1,3}[.)] |[\w *()/'-]{1,50}: |\d\d?:\d\d )")
 _SETTING = re.compile(
     r"""[\s>*+•-]*(?P<key>[^\W\d][^:=|.]{0,70}?)[*"]*(?::\**|\ ?=)\ *
@@ -31,9 +37,11 @@ _SETTING = re.compile(
     re.VERBOSE,
 )
 _COMMENT = re.compile(r"(?:^|(?<=\s))#(?: .*)?$", re.MULTILINE)
+_NO_JSON = re.compile(r"^[ \t]*(?://|```).*$", re.MULTILINE)
 _WRAPPED = 50
 _CAPTION = 120
 _SHORT = 60
+_RECORD = 4_000
 _DEEPEST = 4
 
 
@@ -74,7 +82,7 @@ def corpus_passages(source: Source, name: str) -> Iterator[Passage]:
         rows: list[Passage] = []
         for line in _LINE.finditer(text):
             yield from _records(source, parse(line[0]) or [], line.start(), stem, rows)
-    elif nodes := parse(text) or (kind in ("yaml", "yml") and _yaml(text)):
+    elif nodes := parse(_blanked(_NO_JSON, text)) or (kind in ("yaml", "yml") and parse_yaml(_blanked(_COMMENT, text))):
         yield from _records(source, nodes, 0, stem, None)
     else:
         yield from _prose(source, _without(_MARKUP, text), stem)
@@ -95,8 +103,8 @@ def _without(pattern: str, text: str) -> str:
     return re.sub(pattern, blank, text, flags=re.VERBOSE | re.MULTILINE | re.DOTALL)
 
 
-def _yaml(text: str) -> list[Node] | None:
-    return parse_yaml(_COMMENT.sub(lambda found: " " * len(found[0]), text))
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: " " * len(found[0]), text)
 
 
 def _prose(source: Source, text: str, name: str) -> Iterator[Passage]:
@@ -162,12 +170,25 @@ def _rows(
     # A table that goes on from the page before has no heading of its own.
     if any(re.fullmatch(r"\W?(?!(?:19|20)\d\d$)\d[\d.,]+%?", key) for key in keys):
         keys, top = [], top - 1
+    elif _is_a_second_heading(text, [cells for _, cells in split[top + 1 : top + 3]]):
+        top += 1
+        below = (text[start:end].strip('"*')[:_CAPTION] for start, end in split[top][1])
+        keys = [" ".join(pair).strip() for pair in zip_longest(keys, below, fillvalue="")]
     rows: list[Passage] = []
     for (first, last), cells in split[top + 1 :]:
         named = zip([*keys, *[""] * len(cells)], cells, strict=False)
         fields = [Field(key, start - first, end - first) for key, (start, end) in named]
         rows.append(Passage(source, first, last, text[first:last], heading, fields, rows))
     return rows
+
+
+def _is_a_second_heading(text: str, rows: list[list[tuple[int, int]]]) -> bool:
+    """The first of two rows has words over each of the figures in the second."""
+    if len(rows) < 2:
+        return False
+    pairs = [(text[slice(*a)], text[slice(*b)]) for a, b in zip(*rows, strict=False)]
+    over = [above for above, below in pairs if below[:1].isdigit()]
+    return len(over) > 1 and all(each[:1].isalpha() and each.lower() != "n/a" for each in over)
 
 
 def _records(
@@ -186,9 +207,9 @@ def _records(
         heading = "\n".join([name, *headings[node.parent]])
         headings[node] = (*headings[node.parent][1 - _DEEPEST :], own)
         tables[node] = [] if node.kind == "array" else None
-        if short:
-            first, last = short[0].key_start, short[-1].end
-            fields = [Field(each.key, each.start - first, each.end - first) for each in short]
+        for near in _runs(short):
+            first, last = near[0].key_start, near[-1].end
+            fields = [Field(each.key, each.start - first, each.end - first) for each in near]
             # What lies between the fields is read with its own record.
             shown = _only(text[at + first : at + last], fields)
             table = tables[node.parent]
@@ -199,6 +220,12 @@ def _records(
         for leaf in (each for each in leaves if each.end - each.start > _SHORT):
             line = text[at + leaf.start : at + leaf.end].replace("\\n", "\n ")
             yield from _line(source, at + leaf.start, line, f"{heading}\n{own} {leaf.key}")
+
+
+def _runs(fields: list[Node]) -> Iterator[list[Node]]:
+    """A vast record is read in parts, which bounds the work on each claim."""
+    start = fields[0].start if fields else 0
+    return (list(run) for _, run in groupby(fields, lambda it: (it.start - start) // _RECORD))
 
 
 def _only(text: str, fields: list[Field]) -> str:

@@ -23,7 +23,8 @@ _LOOKS_AHEAD = re.compile(
 _ORDER = re.compile(
     r"""\W*(?:[A-Z]{1,4}-?\d{1,3}\W+)?(?:
         (?:add|allow|check|cut|ensure|escalate|hire|keep|launch|migrate|move|raise|reduce|repeat
-          |restart|retry|run|scale|set|wait|achieve|improve|lower|deploy|create|use)\ (?!of|is|was)
+          |restart|retry|run|scale|set|wait
+          |look|open|send|achieve|improve|lower|deploy|create|use)\ (?!of|is|was)
       | (?!(?:in|on|at|by|for|of|over|since|during|across|after|before|with|within|from|under|among
              |all|both|and|but|then|today|now|once|when|while|as|only|here|there|overall|half
              |despite|through|throughout|around|about|between|yesterday|meanwhile|however)\b)

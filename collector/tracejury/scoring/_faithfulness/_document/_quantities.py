@@ -38,6 +38,8 @@ class Quantity:
 
     def is_like(self, other: "Quantity") -> bool:
         """Whether the two could be figures of one thing."""
+        if "year" in (self.family, other.family):
+            return all(each.written in range(1900, 2100) for each in (self, other))
         if "open" in (self.family, other.family) and self.readings and other.readings:
             shares = [each.written for each in (self, other) if each.family == "open"]
             return "percentage" not in (self.family, other.family) or shares[0] <= 100

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tracejury.redaction._secrets import secrets_in
 from tracejury.scoring._faithfulness._claims import Statement
 from tracejury.scoring._faithfulness._document._corpus import Corpus
 from tracejury.scoring._faithfulness._document._figures import Figures
@@ -53,7 +54,7 @@ def document_judgements(
     for number, step in enumerate(run.steps):
         name, start = untitled(step.content) if step.is_reply else ("", None)
         if start is not None:
-            source = Source(" " * start + step.content[start:], "result", step=number, tool=name)
+            source = Source("\n" * start + step.content[start:], "result", step=number, tool=name)
             judged = list(_judged(source, corpus, figures))
             if name.lower().endswith(SETTINGS):
                 _drop_unsupported(judged)
@@ -67,9 +68,12 @@ def _judged(
 ) -> Iterator[tuple[Statement, Judgement]]:
     earlier: deque[Mention] = deque(maxlen=_REMEMBERED)
     for passage in document_passages(source):
-        if _ABOUT_ITSELF.match(passage.text):
+        # A report must not spread a secret by quoting it.
+        if _ABOUT_ITSELF.match(passage.text[:300]) or any(
+            secrets_in(source.text[passage.start : passage.end])
+        ):
             continue
-        found, judgement = mentions(passage), Judgement()
+        found, judgement = _claimed(passage), Judgement()
         for at, claim in enumerate(found):
             beside = [*found[max(0, at - _MOST_BESIDE) : at], *found[at + 1 : at + _MOST_BESIDE]]
             above = [each for each in earlier if _leads_up_to(each, claim)]
@@ -90,6 +94,13 @@ def _judged(
             text = source.text[passage.start : passage.end]
             proposed = planned or bool(passage.fields)
             yield Statement(text, passage.start, passage.end, [], [], [], proposed), judgement
+
+
+def _claimed(passage: Passage) -> list[Mention]:
+    """In a heading, or beside another figure, a year only says which period is meant."""
+    found = mentions(passage)
+    others = [each for each in found if each.quantity.family != "year"]
+    return others if others or not (passage.fields or _is_a_sentence(passage)) else found
 
 
 def _drop_unsupported(judged: list[tuple[Statement, Judgement]]) -> None:

@@ -1,0 +1,71 @@
+"""`tracejury artifact`."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracejury.cli._checking import JURY_OPTIONS, MODEL_OPTIONS, with_plan
+from tracejury.cli._exit import BY_VERDICT
+from tracejury.cli._options import All, Db, Format, OutputFormat, Url
+from tracejury.cli._output import print_block, print_json
+
+if TYPE_CHECKING:
+    from tracejury.evaluator._options import Options
+
+_CHECKS = ("config", "thresholds", "verifier", "entailment_model", "domain_knowledge_dir")
+
+
+@partial(with_plan, only=(*_CHECKS, *JURY_OPTIONS, *MODEL_OPTIONS))
+def artifact(
+    options: "Options",
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="A file, or a bundle's files or folder.")
+    ],
+    kind: Annotated[
+        str,
+        typer.Option(
+            "--type",
+            metavar="TYPE|FILE",
+            help="Such as report, brd, code or runbook, or a rubric pack of your own.",
+        ),
+    ],
+    role: Annotated[str | None, typer.Option(help="Who wrote it, for the jury.")] = None,
+    business_case: Annotated[str | None, typer.Option(help="What it is for, for the jury.")] = None,
+    domain_knowledge_dir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The ground truth: a folder, or one file.")
+    ] = None,
+    compare: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="OLD", help="An earlier version: show what is fixed, new and left."),
+    ] = None,
+    output: Format = OutputFormat.TEXT,
+    whole: All = False,
+    db: Db = None,
+    url: Url = None,
+) -> None:
+    """Grade a finished document against its ground truth. With --db or --url it is also stored.
+
+    Exits 0 if it passes or warns, 1 if it fails, and 3 if it could not be evaluated.
+    """
+    from tracejury.scoring._revision import revision
+    from tracejury.workflows._artifact import Grader
+    from tracejury.writers._revision import revision_text
+    from tracejury.writers._scorecard import scorecard
+
+    grader = Grader(kind, role, business_case, options)
+    versions = [grader.read(each) for each in (compare, paths) if each]
+    graded = [grader.grade(each, *versions) for each in versions]
+    latest = graded[-1].report
+    change = revision(graded[0].report, latest) if compare else None
+    if output is OutputFormat.JSON:
+        print_json((change or latest).model_dump(mode="json"))
+    else:
+        for each in graded:
+            print_block(scorecard(each.report, each.trajectory, whole=whole))
+        if change:
+            print_block(revision_text(change, whole=whole))
+    for each in graded if db or url else ():
+        each.store(db, url)
+    raise typer.Exit(BY_VERDICT[latest.verdict])
