@@ -102,7 +102,7 @@ def test_code_claims_nothing():
     assert checked(text, form="code").claims == []
 
 
-def test_the_held_out_documents_keep_their_published_figures():
+def test_most_wrong_figures_in_the_held_out_documents_are_contradicted():
     counts = written("held_out")
     assert counts["clean", "critical"] == 0
     assert counts["changed", "contradicted"] >= 0.6 * counts["clean", "figures"]

@@ -155,3 +155,13 @@ def test_a_slip_in_a_pack_is_named(tmp_path):
     (tmp_path / "mine.yaml").write_text("about: A memo.\ncriteria:\n  style: [Short.]")
     with pytest.raises(TracejuryError, match=r"mine\.yaml: criteria: 'style' is no metric"):
         graded(REVIEW, tmp_path / "mine.yaml")
+
+
+def test_a_model_that_reads_the_open_sentences_must_answer(model, tmp_path):
+    (tmp_path / "a.md").write_text("Our fleet has 64 vans. Nobody was hurt on the road all year.")
+    asked = []
+    model.script = lambda request: asked.append(json.dumps(request)) or DOWN
+    report = graded(tmp_path / "a.md", llm=MODEL, verifier="llm")
+    assert report.metrics["faithfulness"].status == "error"
+    assert "Nobody was hurt" in asked[0]
+    assert "none with an injury" in asked[0]

@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 from pypdf import PageObject, PdfReader
@@ -50,8 +51,17 @@ def pdf_sheets(file: Path, name: str, note: Callable[[str], None]) -> list[Sheet
 def _texts(page: PageObject) -> tuple[str, str]:
     """In reading order, and as laid out."""
     plain = page.extract_text()
-    laid_out = page.extract_text(extraction_mode="layout") if plain.strip() else ""
+    # Laying a page out is slow, and only a table needs it.
+    has_rows = any(map(all, pairwise(map(_may_be_a_row, plain.splitlines()))))
+    laid_out = page.extract_text(extraction_mode="layout") if has_rows else ""
     return _clean(plain), _clean(laid_out)
+
+
+def _may_be_a_row(line: str) -> bool:
+    words = line.split()
+    if len(words) < 2:
+        return False
+    return not words[-1][0].isalpha() or sum(word[0].islower() for word in words) <= len(words) / 2
 
 
 def _clean(text: str) -> str:

@@ -82,7 +82,9 @@ def corpus_passages(source: Source, name: str) -> Iterator[Passage]:
         rows: list[Passage] = []
         for line in _LINE.finditer(text):
             yield from _records(source, parse(line[0]) or [], line.start(), stem, rows)
-    elif nodes := parse(_blanked(_NO_JSON, text)) or (kind in ("yaml", "yml") and parse_yaml(_blanked(_COMMENT, text))):
+    elif nodes := parse(_blanked(_NO_JSON, text)) or (
+        kind in ("yaml", "yml") and parse_yaml(_blanked(_COMMENT, text))
+    ):
         yield from _records(source, nodes, 0, stem, None)
     else:
         yield from _prose(source, _without(_MARKUP, text), stem)
