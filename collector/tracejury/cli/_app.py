@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from tracejury.cli._artifact import artifact
 from tracejury.cli._audit import audit
 from tracejury.cli._calibrate import calibrate
 from tracejury.cli._case import case
@@ -36,6 +37,7 @@ app.command()(show)
 app.command("eval")(evaluate_runs)
 app.command("run")(run_task)
 app.command("suite")(run_suite)
+app.command()(artifact)
 app.command()(stats)
 app.command()(diff)
 app.command()(calibrate)
