@@ -1,21 +1,9 @@
-"""The passages that the agent has seen so far, and a search for those that bear on a claim."""
+"""The passages that the agent has seen so far."""
 
-import heapq
-import re
-from collections import defaultdict, deque
 from collections.abc import Iterable
-from math import log
 
 from tracejury.scoring._faithfulness._tiers._passages import Passage
-from tracejury.scoring._text._words import term_set
-
-_KEPT = 256
-"""Passages kept under one term, so that a search costs the same in a run of any length."""
-_CANDIDATES = 24
-_ALREADY_COVERED = 0.3
-_FIGURE = re.compile(r"\d+")
-# In scripts that put no space between words, pairs of characters stand for them.
-_PAIR = re.compile(r"(?=([\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2}))")
+from tracejury.scoring._search import Search
 
 
 class Library:
@@ -23,45 +11,15 @@ class Library:
         self.passages: list[Passage] = []
         self.size = 0
         """In characters."""
-        self._holding: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_KEPT))
-        self._counts: dict[str, int] = defaultdict(int)
+        self._search = Search()
 
     def add(self, passages: Iterable[Passage]) -> None:
         for passage in passages:
-            for term in _terms(passage.text):
-                self._holding[term].append(len(self.passages))
-                self._counts[term] += 1
+            self._search.add(passage.text)
             self.passages.append(passage)
             self.size += len(passage.text)
 
     def search(self, claim: str, most: int) -> list[int]:
         """Indexes into `passages`, best first. The latest fill what the claim's words leave."""
-        total = len(self.passages)
-        weights = {
-            term: log(1 + total / self._counts[term])
-            for term in sorted(_terms(claim))
-            if term in self._holding
-        }
-        shared: dict[int, list[str]] = defaultdict(list)
-        for term in weights:
-            for number in self._holding[term]:
-                shared[number].append(term)
-
-        def worth(number: int) -> tuple[float, int]:
-            return sum(weights[term] for term in shared[number]), number
-
-        candidates = heapq.nlargest(max(most, _CANDIDATES), shared, key=worth)
-        found: list[int] = []
-        while candidates and len(found) < most:
-            found.append(max(candidates, key=worth))
-            candidates.remove(found[-1])
-            # A claim may draw on several passages: prefer those that hold the rest of it.
-            for term in shared[found[-1]]:
-                weights[term] *= _ALREADY_COVERED
-        latest = range(total - 1, max(-1, total - 1 - most), -1)
-        return list(dict.fromkeys([*found, *latest]))[:most]
-
-
-def _terms(text: str) -> set[str]:
-    figures = (each.lstrip("0") or "0" for each in _FIGURE.findall(text))
-    return {*term_set(text), *figures, *_PAIR.findall(text)}
+        latest = range(len(self.passages))[::-1][:most]
+        return list(dict.fromkeys([*self._search.best(claim, most), *latest]))[:most]
