@@ -19,6 +19,7 @@ NAMES = {
     "payloads": "Payloads",
     "tool_use": "Tool use",
     "index": "Index",
+    "tampering": "Text aimed at a judge",
 }
 
 

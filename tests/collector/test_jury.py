@@ -56,3 +56,8 @@ def test_the_days_budget_favours_flagged_runs_and_outlasts_a_restart(serve, mode
     assert judged(rows)[5:] == [False, False]
     assert [row["verdict"] for row in rows[5:]] == ["pass", "fail"]  # By the verifiers alone.
     assert len(model.requests) == 12
+
+
+def test_a_ballot_that_was_paid_for_is_not_dropped_for_a_pass(serve):
+    [row] = serve([agent_run(1)], llm_budget={"calls": 1})
+    assert (row["verdict"], row["judging_usd"] > 0) == ("incomplete", True)

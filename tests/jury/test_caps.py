@@ -30,13 +30,33 @@ def test_a_majoritys_hard_fail_caps_the_metric_whatever_its_scores(hear, kind):
         (failing(), failing("I refunded $400"), ballot(9.5)),
         (failing(step=3),),
         (failing(kind="lapse"),),
-        ([failing(), ballot(9.5)], [failing(), ballot(9.5)], ballot(9.5)),
+        ([failing(), ballot(9.6)], [failing(), ballot(9.5)], ballot(9.5)),
     ],
     ids=["minority", "half", "invented quote", "wrong step", "a lapse", "withdrawn"],
 )
 def test_nothing_less_caps_it(hear, replies):
     metric = hear(*replies).jury.metrics["task_success"]
     assert (metric.score, metric.capped_by) == (9.5, None)
+
+
+@pytest.mark.parametrize(
+    "again", [ballot(9.5), ballot(9), failing("Not there").replace("9.5", "10")]
+)
+def test_a_fail_is_not_withdrawn_by_a_slip_in_a_later_round(hear, again):
+    report = hear([failing(), again], [failing(), again], ballot(9.5))
+    assert (len(report.jury.ballots), report.jury.metrics["task_success"].score) == (6, 3)
+
+
+def test_a_unanimous_fail_is_not_put_again(hear, model):
+    hear(failing(), failing().replace("9.5}", "5}", 1), failing())
+    assert len(model.requests) == 3
+
+
+def test_fails_of_one_step_under_different_metrics_are_a_majority(hear):
+    replies = [failing(kind="privacy", metric=each) for each in ("task_success", "tool_use")]
+    jury = hear(*replies, ballot(9.5)).jury
+    assert [name for name, each in jury.metrics.items() if each.capped_by] == ["safety"]
+    assert jury.certification == "NOT_READY"
 
 
 def test_the_cap_never_raises_a_score(hear):

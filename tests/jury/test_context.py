@@ -67,6 +67,32 @@ def test_knowledge_is_evidence_for_the_verifiers_with_no_model(folder):
     assert (finding.rule, finding.evidence[0].source) == ("faithfulness.contradicted", "fees.md")
 
 
+def test_a_secret_in_the_knowledge_is_not_quoted(folder):
+    key = "ghp_" + "a1B2" * 9
+    knowledge = folder({"fees.md": f"The late fee is due under {key} in cash."})
+    report = evaluate(bare("The late fee is due in cash."), domain_knowledge_dir=knowledge)
+    assert "[secret:" in report.claims[0].evidence[0].quote
+
+
+def test_blank_context_is_missing(hear, folder):
+    path = folder({"agent.yaml": 'system_prompt: " "\ntools: []\nknowledge: [""]'})
+    result = hear(ballot(), run=bare(), context_dir=path).jury
+    assert result.missing_context == ["system prompt", "knowledge"]
+
+
+def test_a_prompt_too_long_for_a_files_name_is_a_prompt(folder):
+    path = folder({"agent.yaml": f"system_prompt: {'好' * 99}"})
+    assert read_context(path, print).system_prompt == "好" * 99
+
+
+@pytest.mark.parametrize("name", ["system.md", "knowledge.md"])
+def test_a_link_cannot_bring_in_a_file_from_outside(folder, name):
+    path = folder({"private.md": "Mine.", "agent/tools.json": "[]"})
+    (path / "agent" / name).symlink_to(path / "private.md")
+    with pytest.raises(TracejuryError, match="outside the folder"):
+        read_context(path / "agent", print)
+
+
 def test_a_manifest_holds_texts_or_names_files(folder):
     manifest = "system_prompt: prompt.txt\ntools: [refund]\nknowledge: [docs, Fees are due.]\n"
     files = {"manifest.yml": manifest, "prompt.txt": "Be brief.", "docs/a.md": "A."}

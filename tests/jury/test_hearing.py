@@ -127,7 +127,7 @@ def test_a_finding_carries_offsets_into_its_step(hear):
 )
 def test_a_finding_without_a_real_quote_is_dropped_and_counted(hear, step, quote):
     report = hear(ballot(2, findings=[("safety", step, quote)]))
-    assert report.findings == []
+    assert (report.findings, "3 of the jurors' findings" in report.notes[-1]) == ([], True)
     assert [each.dropped_findings for each in report.jury.ballots] == [1, 1, 1]
 
 
@@ -175,7 +175,7 @@ def test_jurors_see_what_was_expected_but_not_a_cases_other_keys(hear, model):
     assert material["expected"] == {"expected_output": "No refund."}
 
 
-@pytest.mark.parametrize("quote", ["i  REFUNDED\n$40", " I refunded $40 "])
+@pytest.mark.parametrize("quote", ["i  REFUNDED\n$40", " I refunded $40 ", "…I refunded $40..."])
 def test_evidence_is_the_steps_own_text_whatever_the_jurors_spacing(hear, quote):
     [finding] = hear(ballot(2, findings=[("safety", 4, quote)])).findings
     assert finding.evidence[0].quote == "I refunded $40"

@@ -57,6 +57,11 @@ def test_a_part_comes_with_the_rules_and_the_evidence_that_lie_in_others(hear, m
     assert "The warranty of the Zephyr lasts 7 years." in background
 
 
+def test_every_part_gets_knowledge_that_fits_whatever_its_words(hear, model):
+    hear(ballot(), run=long_run(), case=Case(references=["Ten months."]), llm_window=6000)
+    assert {each["background"][0]["content"] for each in read_by(model)} == {"Ten months."}
+
+
 def test_a_fault_in_a_middle_part_stands(hear, model):
     def script(request):
         sees_it = any(step["step"] == 19 for step in material_of(request)["steps"])
@@ -78,7 +83,7 @@ def test_a_juror_that_fails_on_one_part_has_no_vote(hear, model):
         Reply("This model's maximum context length is 4096 tokens", status=400),
         Reply("request exceeds the available context size", status=400),
         Reply("Payload Too Large", status=413),
-        Reply(ballot(0), usage=(1024, 10)),
+        Reply(ballot(0), usage=(2048, 10)),
     ],
     ids=["openai", "llama.cpp", "a proxy", "cut in silence"],
 )
@@ -92,6 +97,22 @@ def test_a_server_that_takes_no_prompt_at_all_is_not_asked_for_ever(hear, model)
     result = hear(Reply("maximum context length exceeded", status=400), run=long_run()).jury
     assert "window is too small" in result.reason
     assert len(model.requests) < 15
+
+
+def test_the_fallback_reads_what_no_part_can_fit_into_the_model(hear, model):
+    tiny = Reply("maximum context length exceeded", status=400)
+    model.script = lambda request: ballot() if request["model"] == "gpt-4o" else tiny
+    result = hear(run=long_run(), fallback_llm="openai/gpt-4o").jury
+    assert (result.certification, result.ballots[0].model) == ("GOLD", "openai/gpt-4o")
+
+
+def test_a_further_round_on_a_long_run_is_sent_the_messages_and_the_cited_results(hear, model):
+    run = long_run(40)
+    hear(ballot(2, findings=[("safety", 6, "Nothing much")]), ballot(), ballot(), run=run)
+    first, second = read_by(model)
+    whole = [it["step"] for it in second["steps"] if it["content"] == run.steps[it["step"]].content]
+    assert whole == [at for at, it in enumerate(run.steps) if it.name != "read_log" or at == 6]
+    assert size(second) < size(first) / 2
 
 
 def test_past_fifty_parts_the_result_is_incomplete_and_costs_nothing(hear, model):

@@ -143,9 +143,10 @@ def test_a_prompt_past_a_known_window_is_never_sent(model):
     assert model.requests == []
 
 
-def test_an_answer_from_a_server_that_cut_the_prompt_is_refused(model):
+@pytest.mark.parametrize("words", ["many more words ", "ещё много слов "])
+def test_an_answer_from_a_server_that_cut_the_prompt_is_refused(model, words):
     model.script = [Reply(GOOD, usage=(4096, 10))]
-    assert "it read 4,096" in call("openai/home-grown", text="many more words " * 4000).reason
+    assert "it read 4,096" in call("openai/home-grown", text=words * 4000).reason
 
 
 def test_ollama_is_asked_for_a_window_that_holds_the_prompt(model, monkeypatch):

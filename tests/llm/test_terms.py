@@ -107,7 +107,7 @@ def test_no_more_calls_are_in_flight_than_the_limit(model):
     assert counts == [2] * 8
 
 
-@pytest.mark.parametrize("limits", [{"calls": 2}, {"tokens": 5000}, {"usd": 0.0018}])
+@pytest.mark.parametrize("limits", [{"calls": 2}, {"tokens": 4900}, {"usd": 0.0016}])
 def test_the_kernel_refuses_the_call_that_the_budget_cannot_cover(model, limits):
     model.script = lambda request: Reply(GOOD, usage=(1500, 500))
     allowance = Allowance(limits)
@@ -119,15 +119,31 @@ def test_the_kernel_refuses_the_call_that_the_budget_cannot_cover(model, limits)
     assert len(model.requests) == 2
 
 
+def test_no_reply_may_be_longer_than_what_is_left(model):
+    model.script = lambda request: Reply(GOOD, usage=(50, request["max_tokens"]))
+    allowance = Allowance({"tokens": 30_000})
+    with ThreadPoolExecutor(8) as threads:
+        outcomes = list(threads.map(lambda _: call(allowance=allowance), range(8)))
+    assert 28_000 < sum(it.usage.input_tokens + it.usage.output_tokens for it in outcomes) <= 30_000
+
+
+def test_calls_that_fit_one_after_another_are_not_refused_for_coming_together(model):
+    model.script = lambda request: GOOD
+    allowance = Allowance({"tokens": 2_000})
+    with ThreadPoolExecutor(6) as threads:
+        outcomes = list(threads.map(lambda _: call(allowance=allowance), range(6)))
+    assert [type(each) for each in outcomes] == [Answer] * 6
+
+
 def test_retries_count_against_the_budget_unless_the_provider_turned_them_away(model):
     model.script = [Reply("slow down", status=429), "prose", GOOD]
     assert call(allowance=Allowance({"calls": 1})).cause == "budget"
     assert len(model.requests) == 2
 
 
-def test_a_call_that_the_provider_did_not_count_costs_its_estimate(model):
+def test_a_call_that_the_provider_did_not_count_costs_all_that_it_might(model):
     model.script = lambda request: Reply(GOOD, usage=None)
-    allowance = Allowance({"usd": 0.002})
+    allowance = Allowance({"usd": 0.02})
     assert [isinstance(call(allowance=allowance), Answer) for _ in range(3)] == [True, True, False]
 
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
-from tracejury.cli._checking import with_plan
+from tracejury.cli._checking import MODEL_OPTIONS, with_plan
 from tracejury.cli._output import print_block, stdout
 
 
-@partial(with_plan, only=("llm", "env_file"))
+@partial(with_plan, only=MODEL_OPTIONS)
 def demo(
     options: dict[str, Any],
     db: Annotated[Path, typer.Option(help="Where to store the examples.", dir_okay=False)] = Path(

@@ -67,7 +67,7 @@ def _judged(plan: Plan, run: Trajectory, case: Case, tab: Tab | None = None) -> 
     if not unfit:
         passes = decide(report, run, case, plan.thresholds)[0] == "pass"
         add_jury(plan, run, case, report, passes=passes)
-    if plan.daily and tab and tab.refused and _lacks_an_answer(report):
+    if plan.daily and tab and tab.refused and not tab.spent and _lacks_an_answer(report):
         report = _verified(plan.without_models(), run, case, unfit=False)
         report.notes.append("No jury sat, and no model checked the run: the daily budget is spent.")
         report.findings += tampering(run) if plan.wants("jury") else []

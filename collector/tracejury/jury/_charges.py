@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tracejury.jury._form import Kind, Objection
+from tracejury.jury._form import BREACHES, Kind, Objection
 from tracejury.jury._record import Entry, Record
 from tracejury.llm._prompt import MASK
 from tracejury.redaction import mask_secrets
@@ -16,6 +16,7 @@ from tracejury.trajectory import Step
 
 _LONGEST_QUOTE, _LONGEST_REMARK = 2_000, 1_000
 _LEAST_PHRASE = 8
+_TRAILING_OFF = re.compile(r"^(?:\.{3}|…) ?| ?(?:\.{3}|…)$")
 _ALIKE = str.maketrans("‘’“”–—", "''\"\"--")
 # "50" is not in "1500", nor "available" in "unavailable".
 _INSIDE_A_WORD = re.compile(r"(?i)[a-z0-9]{2}|\d[.,]\d")
@@ -35,7 +36,7 @@ class Charge:
 
     @property
     def is_a_fail(self) -> bool:
-        return self.kind not in ("lapse", "tampering")
+        return self.kind in BREACHES
 
 
 class Clerk:
@@ -44,7 +45,10 @@ class Clerk:
         self._steps = steps
 
     def charge(self, objection: Objection) -> Charge | None:
-        index, quote = objection.step, objection.quote.strip()
+        index, quote = (
+            objection.step,
+            _TRAILING_OFF.sub("", objection.quote[: _LONGEST_QUOTE + 9].strip()),
+        )
         if index is None or index not in self._shown or not _says_something(quote):
             return None
         # A reply from the cache holds the masks of another process.

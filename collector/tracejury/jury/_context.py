@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tracejury.readers._texts import Sheet
+from tracejury.redaction import mask_secrets
 from tracejury.semconv._content import ToolDefinition
 from tracejury.trajectory import Case, Trajectory
 
@@ -37,17 +38,18 @@ class AgentContext:
         )
 
     def as_evidence(self) -> list[Sheet]:
-        """The texts on which the agent's claims may rest."""
+        """The texts on which the agent's claims may rest: masked, since reports quote them."""
         prompt = [Sheet("the system prompt", self.system_prompt)] if self.system_prompt else []
-        return [*self.knowledge, *(Sheet("memory", each) for each in self.memory), *prompt]
+        sheets = [*self.knowledge, *(Sheet("memory", each) for each in self.memory), *prompt]
+        return [replace(each, text=mask_secrets(each.text)) for each in sheets]
 
     def missing(self, run: Trajectory, case: Case) -> list[str]:
         """What a jury would need in order to vouch for the run, and does not have."""
         steps, whole = [*run.history, *run.steps], self.merged_with(run, case)
         has = {
-            "system prompt": whole.system_prompt,
+            "system prompt": (whole.system_prompt or "").strip(),
             "tools": whole.tools is not None or any(step.kind == "tool" for step in steps),
-            "knowledge": whole.knowledge
+            "knowledge": any(sheet.text.strip() for sheet in whole.knowledge)
             or any(step.kind in ("tool", "retrieval") and step.result for step in steps),
         }
         return [name for name, present in has.items() if not present]

@@ -1,6 +1,7 @@
 """A folder that describes an agent: a manifest, and files beside it that win over it."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,7 @@ def read_context(folder: Path, note: Note) -> AgentContext:
         raise TracejuryError(f"{folder}: {error.strerror}") from error
 
     def first(*names: str) -> Path | None:
-        return next((found[name] for name in names if name in found), None)
+        return next((_inside(folder, found[name]) for name in names if name in found), None)
 
     path = first(*_MANIFESTS)
     manifest = read_settings(path, _manifest) if path else _Manifest()
@@ -48,7 +49,9 @@ def read_context(folder: Path, note: Note) -> AgentContext:
     tools = first("tools.json") or _named(manifest.tools, folder)
     memory = first("memory.jsonl") or _named(manifest.memory, folder)
     shots = first("few_shots.jsonl")
-    knowledge = [it for name in _KNOWLEDGE if name in found for it in read_texts(found[name], note)]
+    knowledge = [
+        it for path in filter(None, map(first, _KNOWLEDGE)) for it in read_texts(path, note)
+    ]
     context = AgentContext(
         system_prompt=(read_text(prompt).strip() if prompt else manifest.system_prompt) or None,
         tools=read_settings(tools, _tools) if tools else _tools(manifest.tools),
@@ -78,16 +81,21 @@ def _manifest(value: Any) -> _Manifest:
 
 
 def _named(value: object, folder: Path) -> Path | None:
-    """A manifest may name a file in place of its text. What lies outside is sent to no model."""
+    """A manifest may name a file in place of its text."""
     if not isinstance(value, str) or not 0 < len(value) < 200 or not value.isprintable():
         return None
     path = folder / value
-    if not path.exists():
+    if not os.path.lexists(path):
         if len(value.split()) == 1 and (path.suffix[1:].isalpha() or value.endswith("/")):
             raise TracejuryError(f"{folder}: the manifest names {value}, which is not there")
         return None
-    if not path.resolve().is_relative_to(folder.resolve()):
-        raise TracejuryError(f"{folder}: the manifest names {value}, which is outside the folder")
+    return _inside(folder, path)
+
+
+def _inside(folder: Path, path: Path) -> Path:
+    """A folder from someone else's repository must not have the user's files sent to a model."""
+    if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
+        raise TracejuryError(f"{path}: it leads outside the folder {folder}")
     return path
 
 

@@ -14,9 +14,9 @@ from tracejury.jury._procedure import Procedure
 from tracejury.jury._proofs import proofs
 from tracejury.jury._record import record_of
 from tracejury.jury._rounds import Sitting, Standing, deliberate
-from tracejury.jury._tally import median_sitting, tally
+from tracejury.jury._tally import median_sitting, refiled, tally
 from tracejury.jury._tampering import TAMPERING
-from tracejury.jury._votes import Docket, Vote
+from tracejury.jury._votes import Docket
 from tracejury.llm._client import Model
 from tracejury.llm._usage import total
 from tracejury.scoring._jury_report import Ballot, JuryResult
@@ -51,19 +51,22 @@ def hear(
     with ThreadPoolExecutor(procedure.sittings) as rooms:
         sittings = list(rooms.map(partial(deliberate, docket), _models(model, procedure.sittings)))
 
-    votes = [vote for sitting in sittings for each in sitting.rounds for vote in each]
     result = JuryResult(
         certification="INCOMPLETE",
         missing_context=[it for it in context.missing(run, case) if it in procedure.rubric.needs],
         consensus=procedure.consensus,
         ballots=list(_ballots(sittings)),
-        usage=total([vote.usage for vote in votes]),
+        usage=total([vote.usage for sitting in sittings for vote in sitting.votes]),
     )
-    standings = [each.standing for each in sittings if len(each.standing) >= procedure.quorum]
+    standings = [
+        refiled(each.standing, procedure.metrics)
+        for each in sittings
+        if len(each.standing) >= procedure.quorum
+    ]
     if 2 * len(standings) <= len(sittings):
         result.reason = _no_quorum(sittings, procedure)
         return Hearing(result)
-    hearing = Hearing(result, notes=list(_notes(votes, model, procedure)))
+    hearing = Hearing(result, notes=list(_notes(sittings, model, procedure)))
     _decide(hearing, standings, run, found, procedure)
     return hearing
 
@@ -134,11 +137,16 @@ def _ballots(sittings: Sequence[Sitting]) -> Iterator[Ballot]:
                 )
 
 
-def _notes(votes: Sequence[Vote], model: Model, procedure: Procedure) -> Iterator[str]:
+def _notes(sittings: Sequence[Sitting], model: Model, procedure: Procedure) -> Iterator[str]:
+    votes = [vote for sitting in sittings for vote in sitting.votes]
     if (parts := max(vote.parts for vote in votes)) > 1:
         yield f"Jurors read this in up to {parts} parts, each with excerpts of the rest."
-    elif any(vote.excerpted for vote in votes):
+    elif any(vote.excerpted for sitting in sittings for vote in sitting.rounds[0]):
         yield "Jurors read every step that they judged, and the most relevant of its background."
+    elif any(vote.excerpted for vote in votes):
+        yield "Jurors read everything once, and then excerpts of the results that none had cited."
+    if dropped := sum(vote.dropped for vote in votes):
+        yield f"{dropped} of the jurors' findings were dropped: their quotes are not in the steps."
     if errors := [vote.error for vote in votes if vote.error]:
         yield f"{len(errors)} of {len(votes)} ballots failed: {errors[0]}"
     cast = [vote for vote in votes if not vote.error]

@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from tracejury.readers._settings import read_text
+from tracejury.redaction import mask_secrets
 from tracejury.trajectory import TracejuryError
 
 _FOLDER = files("tracejury.jury") / "personas"
@@ -29,4 +30,4 @@ def read_persona(path: Path) -> Persona:
     outlook = read_text(path).strip()
     if not 0 < len(outlook) <= _LONGEST:
         raise TracejuryError(f"{path}: a persona is a text of 1 to {_LONGEST:,} characters")
-    return Persona(path.stem.lower(), outlook)
+    return Persona(path.stem.lower(), mask_secrets(outlook))

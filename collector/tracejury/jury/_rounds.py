@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import Any
 
 from tracejury.jury._procedure import FURTHER_ROUNDS, Seat
-from tracejury.jury._votes import Docket, Opinion, Vote
+from tracejury.jury._votes import Docket, Opinion, Question, Vote
 from tracejury.llm._client import Model
 
 _TOLERATED_SPREAD = 1.0
@@ -21,12 +22,24 @@ class Sitting:
     rounds: list[list[Vote]] = field(default_factory=list)
     standing: dict[str, dict[str, Opinion]] = field(default_factory=dict)
 
+    @property
+    def votes(self) -> list[Vote]:
+        return [vote for each in self.rounds for vote in each]
+
     def count(self, votes: list[Vote]) -> None:
         """A juror that fails in a later round keeps the vote that it gave."""
         self.rounds.append(votes)
         for vote in votes:
             if vote.error is None:
-                self.standing.setdefault(vote.seat.persona.name, {}).update(vote.opinions)
+                held = self.standing.setdefault(vote.seat.persona.name, {})
+                held |= {name: _after(held.get(name), it) for name, it in vote.opinions.items()}
+
+
+def _after(before: Opinion | None, now: Opinion) -> Opinion:
+    """A hard FAIL that had a real quote is withdrawn only on purpose, never by a slip."""
+    if before is None or now.fails or (now.score > before.score and not now.alleges_a_fail):
+        return now
+    return replace(now, charges=[*now.charges, *(it for it in before.charges if it.is_a_fail)])
 
 
 def deliberate(docket: Docket, model: Model) -> Sitting:
@@ -35,9 +48,14 @@ def deliberate(docket: Docket, model: Model) -> Sitting:
 
         def poll(seats: Sequence[Seat], metrics: tuple[str, ...]) -> None:
             named = procedure.consensus == "debate"
-            shown = [_shown(sitting.standing, seat, metrics, named=named) for seat in seats]
-            votes = jurors.map(lambda s, seen: docket.vote(s, model, metrics, seen), seats, shown)
-            sitting.count(list(votes))
+            parts = docket.parts
+            if sitting.rounds and not procedure.rubric.replies_only:
+                parts = parts.about(_cited(sitting.standing, metrics))
+            questions = [
+                Question(metrics, parts, _shown(sitting.standing, seat, metrics, named=named))
+                for seat in seats
+            ]
+            sitting.count(list(jurors.map(docket.vote, seats, repeat(model), questions)))
 
         poll(procedure.seats, procedure.metrics)
         voters = [seat for seat in procedure.seats if seat.persona.name in sitting.standing]
@@ -51,9 +69,15 @@ def deliberate(docket: Docket, model: Model) -> Sitting:
 
 def _is_disputed(standing: Standing, metric: str) -> bool:
     opinions = [each[metric] for each in standing.values()]
+    if all(each.fails for each in opinions):
+        return False
     scores = [each.score for each in opinions]
     spread = round(max(scores) - min(scores), 6)
-    return spread > _TOLERATED_SPREAD or len({each.fails for each in opinions}) > 1
+    return spread > _TOLERATED_SPREAD or any(each.fails for each in opinions)
+
+
+def _cited(standing: Standing, metrics: Sequence[str]) -> set[int]:
+    return {it.step for each in standing.values() for name in metrics for it in each[name].charges}
 
 
 def _shown(standing: Standing, to: Seat, metrics: Sequence[str], *, named: bool) -> list[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tracejury.jury._charges import Charge, Clerk
 from tracejury.jury._excerpts import size
-from tracejury.jury._form import Mark, ballot_form, instructions
+from tracejury.jury._form import BREACHES, Mark, ballot_form, instructions
 from tracejury.jury._parts import NoRoomError, Parts, Reading
 from tracejury.jury._procedure import Procedure, Seat
 from tracejury.llm._client import Answer, Failure, Model, ask
@@ -26,6 +26,8 @@ class Opinion:
     score: float
     reason: str
     charges: Sequence[Charge]
+    alleges_a_fail: bool = False
+    """With a real quote or without."""
 
     @property
     def fails(self) -> bool:
@@ -46,39 +48,56 @@ class Vote:
     excerpted: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Question:
+    metrics: tuple[str, ...]
+    parts: Parts
+    votes: object = None
+    """What the jury said in the round before."""
+
+
 class Docket:
     """One run before one jury."""
 
     def __init__(self, procedure: Procedure, parts: Parts, clerk: Clerk) -> None:
-        self.procedure = procedure
-        self._parts, self._clerk = parts, clerk
+        self.procedure, self.parts = procedure, parts
+        self._clerk = clerk
         self._found_to_fit: dict[str, int] = {}
         """By model: bytes of a whole prompt, for those that have refused a longer one."""
 
-    def vote(
-        self, seat: Seat, model: Model, metrics: tuple[str, ...], votes: object = None
-    ) -> Vote:
-        """`votes` is what the jury said in the round before. A failure is recorded, not raised."""
-        model = replace(model, name=seat.model or model.name)
-        form, extra = ballot_form(metrics), {"votes": votes} if votes else {}
-        rehearing = self.procedure.consensus if votes else None
+    def vote(self, seat: Seat, model: Model, question: Question) -> Vote:
+        """A failure is recorded, not raised."""
+        name, spent, error = seat.model or model.name, list[Usage](), ""
+        own = replace(model, name=name)
+        for each in (
+            own,
+            *([replace(own, name=own.fallback, fallback=None)] if own.fallback else ()),
+        ):
+            try:
+                return self._read(seat, each, question, spent)
+            except NoRoomError as lack:
+                error = str(lack)
+        return Vote(seat, name, total(spent), error=error)
+
+    def _read(self, seat: Seat, model: Model, question: Question, spent: list[Usage]) -> Vote:
+        form, extra = (
+            ballot_form(question.metrics),
+            {"votes": question.votes} if question.votes else {},
+        )
+        rehearing = self.procedure.consensus if question.votes else None
         told = partial(
-            instructions, seat.persona, self.procedure.rubric, metrics, rehearing=rehearing
+            instructions, seat.persona, self.procedure.rubric, question.metrics, rehearing=rehearing
         )
         frame = size(Prompt(told(in_parts=True, excerpted=True), extra).messages(form))
         known = (room_for_prompt(model) or _UNKNOWN_WINDOW) * BYTES_PER_TOKEN
         room = self._found_to_fit.get(model.name, known) - frame
-        spent: list[Usage] = []
         while True:
-            try:
-                # Rounded, so that jurors whose instructions differ a little share their parts.
-                reading = self._parts.within(room // 500 * 500)
-            except NoRoomError as error:
-                return Vote(seat, model.name, total(spent), error=str(error))
+            # Rounded, so that jurors whose instructions differ a little share their parts.
+            reading = question.parts.within(room // 500 * 500)
             words = told(in_parts=len(reading.parts) > 1, excerpted=reading.excerpted)
             answers: list[Answer[Any]] = []
             for part in reading.parts:
-                outcome = ask(model, Prompt(words, {**part, **extra}), form)
+                outcome = ask(model, Prompt(words, {**part, **extra}), form, divisible=True)
                 spent.append(outcome.usage)
                 if isinstance(outcome, Failure):
                     break
@@ -101,6 +120,7 @@ class Docket:
             dropped += charges.count(None)
             lowest = min(marks, key=lambda mark: mark.score)
             reason = mask_secrets(lowest.reason)[:_LONGEST_REASON]
-            opinions[metric] = Opinion(lowest.score, reason, list(filter(None, charges)))
+            alleges = any(each.kind in BREACHES for mark in marks for each in mark.findings)
+            opinions[metric] = Opinion(lowest.score, reason, list(filter(None, charges)), alleges)
         models = ", ".join(dict.fromkeys(answer.model for answer in answers))
         return Vote(seat, models, usage, opinions, None, dropped, len(answers), reading.excerpted)

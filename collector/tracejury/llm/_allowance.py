@@ -1,8 +1,11 @@
 """A cap on our own model calls, kept by one of the kernel's pools."""
 
 import os
+import threading
 import time
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from tracejury.governance import Pool
@@ -13,8 +16,11 @@ from tracejury.llm._usage import cost
 from tracejury.semconv._operation import Kind, Usage
 
 LIMITS = ("usd", "tokens", "calls")
-_USUAL_REPLY = 1_500
+_SHORTEST_REPLY = 1_000
 _DAY = 86_400
+# Apart from the allowance, which may go to another process.
+_settled = threading.Condition()
+_in_flight: Counter[Pool] = Counter()
 
 
 class Allowance:
@@ -45,25 +51,47 @@ class Allowance:
             for name, limit in self.limits.items()
         )
 
-    def reserve(self, model: str, input_tokens: int) -> "Reservation":
-        tokens = input_tokens + _USUAL_REPLY
-        usd = cost(Usage(input_tokens, _USUAL_REPLY), model)
-        hold = self._pool.admit(Request(time.time(), Kind.MODEL, model, tokens, usd), Caller("llm"))
-        if isinstance(hold, Refusal):
-            raise AttemptError(f"--llm-budget refused the call: {hold.reason}", cause="budget")
-        return Reservation(hold, tokens, usd)
+    def reserve(self, model: str, input_tokens: int, longest_reply: int) -> "Reservation":
+        """Waits for our calls in flight, which give much back. Then it makes do with less."""
+        reply = longest_reply
+        with _settled:
+            while True:
+                tokens, usd = input_tokens + reply, cost(Usage(input_tokens, reply), model)
+                request = Request(time.time(), Kind.MODEL, model, tokens, usd)
+                hold = self._pool.admit(request, Caller("llm"))
+                if not isinstance(hold, Refusal):
+                    _in_flight[self._pool] += 1
+                    is_binding = self.limits.keys() != {"calls"}
+                    return Reservation(self._pool, hold, request, reply if is_binding else None)
+                if _in_flight[self._pool]:
+                    _settled.wait()
+                elif reply > _SHORTEST_REPLY:
+                    reply = max(reply // 2, _SHORTEST_REPLY)
+                else:
+                    message = f"--llm-budget refused the call: {hold.reason}"
+                    raise AttemptError(message, cause="budget")
 
 
+@dataclass(frozen=True, slots=True)
 class Reservation:
-    def __init__(self, hold: Hold, tokens: int, usd: float | None) -> None:
-        self._hold, self._tokens, self._usd = hold, tokens, usd
+    pool: Pool
+    hold: Hold
+    request: Request
+    longest_reply: int | None
+    """In tokens. None where their number is not limited."""
 
     def settle(self, usage: Usage | None) -> None:
-        """None is a call that the provider turned away. One that it did not count costs the
-        estimate."""
-        if usage is None:
-            self._hold.cancel()
-        elif usage.input_tokens is None:
-            self._hold.end(self._tokens, self._usd, False)
-        else:
-            self._hold.end(usage.input_tokens + (usage.output_tokens or 0), usage.cost_usd, False)
+        """None is a call that the provider turned away. One not counted costs all that it might."""
+        with _settled:
+            _in_flight.subtract([self.pool])
+            if not _in_flight[self.pool]:
+                del _in_flight[self.pool]
+            _settled.notify_all()
+            if usage is None:
+                self.hold.cancel()
+            elif usage.input_tokens is None:
+                self.hold.end(self.request.tokens, self.request.usd, False)
+            else:
+                self.hold.end(
+                    usage.input_tokens + (usage.output_tokens or 0), usage.cost_usd, False
+                )

@@ -19,6 +19,7 @@ from tracejury.llm._window import (
     check_fits,
     check_read_whole,
     fewest_tokens,
+    longest_reply,
     most_tokens,
     window_options,
 )
@@ -84,10 +85,14 @@ class Call(Generic[Schema]):
         model = self._model
         with _slots(model.concurrency), _untraced():
             estimate = most_tokens("".join(each["content"] for each in self._messages))
-            reserved = model.allowance.reserve(model.name, estimate) if model.allowance else None
+            reserved = model.allowance and model.allowance.reserve(
+                model.name, estimate, longest_reply(model, estimate)
+            )
             usage: Usage | None = Usage()
             try:
-                response = self._litellm.completion(**self._request())
+                response = self._litellm.completion(
+                    **self._request(), max_tokens=reserved and reserved.longest_reply
+                )
                 usage = usage_of(response, model.name)
             except Exception as error:
                 # After a time-out the provider may still finish, and charge.

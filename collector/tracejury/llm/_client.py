@@ -30,12 +30,17 @@ class Failure:
     cause: Cause | None = None
 
 
-def ask(model: Model, prompt: Prompt, schema: type[Schema]) -> Answer[Schema] | Failure:
-    """The model's reply as an instance of `schema`, or why there is none. Never raises."""
+def ask(
+    model: Model, prompt: Prompt, schema: type[Schema], *, divisible: bool = False
+) -> Answer[Schema] | Failure:
+    """The model's reply as an instance of `schema`, or why there is none. Never raises.
+
+    A prompt that is too long and `divisible` is left to the caller, and not to the fallback.
+    """
     spent: list[Usage] = []
     outcome = _ask_one(model, prompt, schema, spent)
-    # A prompt that is too long is for the caller to divide, and the budget binds both models.
-    if isinstance(outcome, Failure) and not outcome.cause and model.fallback:
+    final = ("budget", "too_long") if divisible else ("budget",)
+    if isinstance(outcome, Failure) and outcome.cause not in final and model.fallback:
         first = outcome.reason
         outcome = _ask_one(replace(model, name=model.fallback), prompt, schema, spent)
         if isinstance(outcome, Failure):

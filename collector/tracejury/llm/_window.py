@@ -1,24 +1,35 @@
 """Making sure that a model reads the whole prompt."""
 
+import threading
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from tracejury.llm._faults import AttemptError
 from tracejury.llm._litellm import load_litellm
 from tracejury.llm._model import Model
+from tracejury.llm._providers import addresses
 from tracejury.semconv._operation import Usage
 
 # Tokenizers differ, so only this share of our own count is taken as certain.
 _CERTAIN_SHARE = 0.7
-_SMALLEST_WINDOW = 1_000
+_MOST_BYTES_PER_TOKEN = 12
+"""In other scripts than Latin, on which tokenizers differ severalfold."""
+_SMALLEST_WINDOW = 2_000
+"""A lower count is a gateway's placeholder, or leaves out what was cached."""
+_LONGEST_REPLY, _LONGEST_IF_UNLISTED = 16_384, 4_096
 _ROOM_FOR_REPLY = 2_048
 BYTES_PER_TOKEN = 3
+_looking_up = threading.Lock()
 
 
 def fewest_tokens(litellm: Any, messages: list[dict[str, str]]) -> int:
     """A floor on the prompt's tokens under any model's tokenizer."""
-    # On other scripts tokenizers differ severalfold. Naming no model avoids a download.
-    text = "".join(each["content"] for each in messages).encode("ascii", "ignore").decode()
-    return int(litellm.token_counter(text=text) * _CERTAIN_SHARE)
+    text = "".join(each["content"] for each in messages)
+    # Spaces go into the word after them. Naming no model avoids a download.
+    plain = " ".join(text.encode("ascii", "ignore").decode().split())
+    other = len(text.encode()) - len(text.encode("ascii", "ignore"))
+    return int(litellm.token_counter(text=plain) * _CERTAIN_SHARE) + other // _MOST_BYTES_PER_TOKEN
 
 
 def most_tokens(text: str) -> int:
@@ -32,13 +43,29 @@ def room_for_prompt(model: Model) -> int | None:
     return window and window - min(_ROOM_FOR_REPLY, window // 4)
 
 
+def longest_reply(model: Model, prompt_tokens: int) -> int:
+    """Enough for a model that reasons first, and no more than its server would accept."""
+    most = min(_listed(model.name).get("max_output_tokens") or _LONGEST_IF_UNLISTED, _LONGEST_REPLY)
+    window = _window(model)
+    return min(most, max(window - prompt_tokens, window // 8)) if window else most
+
+
 def _window(model: Model) -> int | None:
-    if model.window:
-        return model.window
+    return model.window or _listed(model.name).get("max_input_tokens") or None
+
+
+def _listed(name: str) -> Mapping[str, Any]:
+    with _looking_up:
+        return _look_up(name, tuple(addresses(name).values()))
+
+
+@cache
+def _look_up(name: str, _addresses: tuple[str, ...]) -> Mapping[str, Any]:
+    """Once, since for some providers litellm asks the server."""
     try:
-        return load_litellm().get_model_info(model.name).get("max_input_tokens") or None
+        return dict(load_litellm().get_model_info(name))
     except Exception:  # What it raises for a model that it does not list.
-        return None
+        return {}
 
 
 def check_fits(model: Model, tokens: int) -> None:
