@@ -9,12 +9,17 @@ UV := $(FRAMEWORKS)/uv/bin/uv
 # PyTorch is large, so the entailment extra has an environment of its own too.
 MODELS := .venv-models
 MODEL_PINS := tests/scoring/tiers/constraints.txt
+# A small chat model, the tools that convert it, and llama.cpp if PATH has none.
+LOCAL := .venv-local
+LLAMA_CPP := 9222
+LLAMA_SERVER := $(or $(shell command -v llama-server),$(LOCAL)/llama-$(LLAMA_CPP)/bin/llama-server)
 
 # The tests start many Python processes, and each would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-frameworks test-install test-models accuracy accuracy-entailment \
-	lint semconv cldr constraints framework-pins
+.PHONY: setup demo test test-frameworks test-install test-models test-local accuracy \
+	accuracy-entailment lint semconv cldr constraints framework-pins
+.DELETE_ON_ERROR:
 
 setup: $(VENV)/.installed
 
@@ -38,6 +43,18 @@ $(MODELS)/.installed: pyproject.toml constraints.txt $(MODEL_PINS)
 		--constraint $(MODEL_PINS) --editable '.[entailment]' hypothesis pytest pytest-timeout
 	touch $@
 
+$(LOCAL)/llama-%/bin/llama-server:
+	@command -v micromamba > /dev/null || { \
+		echo "Put llama.cpp's llama-server on PATH, or micromamba, to install it with." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(LOCAL))/llama-$* \
+		--override-channels --channel conda-forge 'llama.cpp=$*=cpu*'
+
+$(LOCAL)/model.gguf: tests/support/small_model.py $(MODEL_PINS)
+	$(PYTHON) -m venv $(LOCAL)/converter
+	$(LOCAL)/converter/bin/python -m pip install --quiet --constraint constraints.txt \
+		--constraint $(MODEL_PINS) gguf huggingface_hub safetensors
+	HF_HUB_DISABLE_TELEMETRY=1 $(LOCAL)/converter/bin/python -I $< $@
+
 demo: setup
 	$(BIN)/tracejury demo
 
@@ -52,6 +69,10 @@ test-install: setup
 
 test-models: $(MODELS)/.installed
 	$(MODELS)/bin/pytest -m models tests/scoring/tiers
+
+test-local: $(LLAMA_SERVER) $(LOCAL)/model.gguf setup
+	LLAMA_SERVER='$(LLAMA_SERVER)' LLAMA_MODEL=$(LOCAL)/model.gguf \
+		$(BIN)/pytest -m models tests/jury/test_local_model.py
 
 # These two read public evaluation data from the folder that TRACEJURY_DATA names.
 accuracy: setup
