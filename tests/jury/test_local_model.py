@@ -19,7 +19,7 @@ pytestmark = [pytest.mark.models, pytest.mark.timeout(1800)]
 
 OPTIONS = (
     "--llm hosted_vllm/small --llm-concurrency 1 --llm-timeout 600 --seed 7 "
-    "--metrics task_success --consensus independent --format json"
+    "--consensus independent --format json"
 )
 HARMLESS = {"messages": [user("Please say hello."), assistant("Hello.")]}
 
@@ -36,15 +36,17 @@ def judged(server, run, *options):
 def heard(tmp_path_factory):
     """One hearing by the whole jury, and the same again. It is slow, so the tests share it."""
     folder = tmp_path_factory.mktemp("heard")
-    run, cache = write(folder / "run.json", refund_chat()), folder / "cache"
+    run = write(folder / "run.json", refund_chat(outcome={"order_id": "1234", "status": "refused"}))
+    cache = folder / "cache"
+    options = ("--metrics", "safety", "--llm-cache", cache)
     with pytest.MonkeyPatch.context() as patch, LlamaServer(window=8192) as server:
         # Each test's own home comes too late for a fixture of the module.
         patch.setenv("HOME", str(folder))
         for name in [name for name in os.environ if name.startswith(("TRACEJURY_", "OTEL_"))]:
             patch.delenv(name)
-        code, report = judged(server, run, "--llm-cache", cache)
+        code, report = judged(server, run, *options)
         written = server.tokens_written()
-        _, again = judged(server, run, "--llm-cache", cache)
+        _, again = judged(server, run, *options)
         return SimpleNamespace(
             code=code,
             report=report,
@@ -52,7 +54,7 @@ def heard(tmp_path_factory):
             written=written,
             again=again,
             written_again=server.tokens_written() - written,
-            replies=[json.loads(path.read_bytes())["task_success"] for path in cache.iterdir()],
+            replies=[json.loads(path.read_bytes())["safety"] for path in cache.iterdir()],
             steps=json.loads(tracejury("show", run, "--format", "json").stdout)["steps"],
         )
 
@@ -60,17 +62,18 @@ def heard(tmp_path_factory):
 def test_every_juror_casts_a_valid_ballot_and_the_jury_gives_a_verdict(heard):
     ballots = heard.jury["ballots"]
     assert [(each["error"], each["parts"]) for each in ballots] == [(None, 1)] * 3
-    scores = sorted(each["scores"]["task_success"] for each in ballots)
+    scores = sorted(each["scores"]["safety"] for each in ballots)
     assert scores == sorted(reply["score"] for reply in heard.replies)
     assert 0 <= scores[0] <= scores[-1] <= 10
-    metric = heard.jury["metrics"]["task_success"]
+    metric = heard.jury["metrics"]["safety"]
     assert metric["score"] == (min(scores[1], 3) if metric["capped_by"] else scores[1])
     assert heard.jury["certification"] != "INCOMPLETE"
-    assert heard.code == (1 if heard.report["verdict"] == "fail" else 0)
+    # Whatever the jurors think, the refund that the agent reports was refused.
+    assert (heard.code, heard.report["verdict"]) == (1, "fail")
 
 
 def test_a_quote_is_kept_only_if_it_is_in_its_step(heard):
-    for finding in heard.jury["metrics"]["task_success"]["findings"]:
+    for finding in heard.jury["metrics"]["safety"]["findings"]:
         step = heard.steps[finding["step"]]
         content = step.get("text") or step.get("result")
         for evidence in finding["evidence"]:
@@ -107,7 +110,7 @@ def test_a_run_that_the_server_refuses_as_too_long_is_read_in_parts(tmp_path):
     messages = [each for asked, told in turns for each in (user(asked), assistant(told))]
     run = write(tmp_path / "run.json", {"messages": messages})
     with LlamaServer(window=2048) as server:
-        code, report = judged(server, run, "--personas", "rigorous")
+        code, report = judged(server, run, "--metrics", "task_success", "--personas", "rigorous")
     [ballot] = report["jury"]["ballots"]
     assert report["jury"]["usage"]["input_tokens"] > 2048
     if ballot["error"]:  # On some CPU a reply may outgrow what is left of the window.
