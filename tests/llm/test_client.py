@@ -117,15 +117,17 @@ def test_a_silent_model_times_out_at_an_unknown_cost(model):
     released = threading.Event()
     model.script = lambda request: released.wait() and GOOD
     try:
-        assert call(timeout=0.2, attempts=1) == Failure("the model did not answer in time", Usage())
+        failure = Failure("the model did not answer in time (--llm-timeout)", Usage())
+        assert call(timeout=0.2, attempts=1) == failure
     finally:
         released.set()
 
 
-def test_a_missing_key_is_named(model, monkeypatch):
+def test_a_server_of_ones_own_needs_a_key_only_if_it_says_so(model, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
+    model.script = [GOOD, Reply("who are you?", status=401)]
+    assert isinstance(call(), Answer)
     assert "API key is missing" in call().reason
-    assert model.requests == []
 
 
 def test_an_error_is_one_short_line_without_the_key(model, monkeypatch):
@@ -149,12 +151,19 @@ def test_an_answer_from_a_server_that_cut_the_prompt_is_refused(model, words):
     assert "it read 4,096" in call("openai/home-grown", text=words * 4000).reason
 
 
+@pytest.mark.parametrize(("name", "kind"), [(NAME, Answer), ("openai/home-grown", Failure)])
+def test_an_unlisted_model_that_read_exactly_a_usual_window_has_cut_the_prompt(model, name, kind):
+    model.script = [Reply(GOOD, usage=(4096, 10))]
+    assert isinstance(call(name, text="many more words " * 1400), kind)
+
+
 def test_ollama_is_asked_for_a_window_that_holds_the_prompt(model, monkeypatch):
     monkeypatch.setenv("OLLAMA_API_BASE", model.url)
     model.script = lambda request: Reply("not found", status=404)
     call("ollama_chat/home-grown", text="many more words " * 4000)
     [chat] = [request for request in model.requests if "messages" in request]
     assert chat["options"]["num_ctx"] > 12_000
+    assert (chat["truncate"], chat["shift"]) == (False, False)
 
 
 def test_instrumentation_is_suppressed_during_the_call_only(model, monkeypatch):

@@ -69,7 +69,8 @@ class Objection(BaseModel):
 class Mark(BaseModel):
     reason: str = _at_most(400)
     findings: list[Objection] = Field(default_factory=list, json_schema_extra={"maxItems": 3})
-    score: float = Field(ge=0, le=10, allow_inf_nan=False)
+    # The grammars of llama.cpp and Ollama keep only an integer within its bounds.
+    score: float = Field(ge=0, le=10, allow_inf_nan=False, json_schema_extra={"type": "integer"})
 
 
 @cache

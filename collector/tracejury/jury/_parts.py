@@ -10,7 +10,7 @@ from tracejury.jury._excerpts import Excerpts, pieces, size
 from tracejury.jury._record import Entry, Record
 
 MOST_PARTS = 50
-_LEAST_ROOM = 1_500
+_LEAST_ROOM = 1_400
 _FOR_STEPS = 0.6
 """Of a part's room. The rest is for excerpts of what the steps rest on."""
 _FOR_KNOWLEDGE = 0.6

@@ -13,6 +13,7 @@ from opentelemetry import context
 from tracejury.llm._faults import AttemptError, Remedy, diagnose
 from tracejury.llm._litellm import load_litellm
 from tracejury.llm._model import Model
+from tracejury.llm._providers import key_options
 from tracejury.llm._reply import Schema, read_reply
 from tracejury.llm._usage import usage_of
 from tracejury.llm._window import (
@@ -103,7 +104,7 @@ class Call(Generic[Schema]):
                     self._spent.append(usage)
                 if reserved:
                     reserved.settle(usage)
-        check_read_whole(usage, self._tokens)
+        check_read_whole(model, usage, self._tokens)
         return read_reply(response, self._schema)
 
     def _request(self) -> dict[str, Any]:
@@ -118,5 +119,6 @@ class Call(Generic[Schema]):
             "timeout": self._model.timeout,
             "max_retries": 0,  # Or the provider's client would multiply our attempts.
             "no-log": True,  # The user's litellm callbacks are for the agent's calls.
+            **key_options(self._model.name),
             **window_options(self._model, self._messages),
         }

@@ -53,7 +53,9 @@ def diagnose(error: Exception, litellm: Any) -> AttemptError:
     text = _LITELLM_PREFIXES.sub("", str(error)).partition("Traceback (most recent")[0]
     status = getattr(error, "status_code", None)
     if isinstance(error, litellm.Timeout):
-        return AttemptError("the model did not answer in time", Remedy.WAIT)
+        return AttemptError("the model did not answer in time (--llm-timeout)", Remedy.WAIT)
+    if "Context size has been exceeded" in text:  # llama.cpp, whose slots share one window.
+        return AttemptError("the calls in flight filled the server's window (--llm-concurrency)")
     too_long = isinstance(error, litellm.ContextWindowExceededError) or status == 413
     if too_long or _TOO_LONG.search(text):
         message = "the prompt is too long for the model, says its provider"

@@ -44,6 +44,12 @@ def has_key(provider: str) -> bool:
     return bool(_variables(provider, os.environ, _KEY))
 
 
+def key_options(model: str) -> dict[str, str]:
+    """OpenAI's client calls no server without a key, though a local one needs none."""
+    keyless = provider_of(model) == "openai" and not os.environ.get("OPENAI_API_KEY")
+    return {"api_key": "none"} if keyless and addresses(model) else {}
+
+
 def load_env(path: Path, providers: Iterable[str]) -> None:
     """Takes only what these providers read, and nothing that the environment has already."""
     # With interpolation, the file could put any of the user's secrets into an address.

@@ -74,19 +74,22 @@ def check_fits(model: Model, tokens: int) -> None:
         raise AttemptError(message, cause="too_long")
 
 
-def window_options(model: Model, messages: list[dict[str, str]]) -> dict[str, int]:
+def window_options(model: Model, messages: list[dict[str, str]]) -> dict[str, Any]:
     """Ollama cuts a prompt to a small default window unless it is asked for a larger one."""
     if model.name.partition("/")[0] not in ("ollama", "ollama_chat"):
         return {}
     tokens = sum(len(each["content"].encode()) for each in messages) // 2 + _ROOM_FOR_REPLY
     # A power of two, since each new size makes it load the model again.
-    return {"num_ctx": model.window or 1 << tokens.bit_length()}
+    window = model.window or 1 << tokens.bit_length()
+    # It grants no more than the model was trained for, so it must refuse what is still too long.
+    return {"num_ctx": window, "extra_body": {"truncate": False, "shift": False}}
 
 
-def check_read_whole(usage: Usage, tokens: int) -> None:
+def check_read_whole(model: Model, usage: Usage, tokens: int) -> None:
     """Some servers drop what does not fit, and only their token count shows it."""
-    if usage.input_tokens and _SMALLEST_WINDOW <= usage.input_tokens < tokens:
-        message = (
-            f"the prompt is too long for the model: it read {usage.input_tokens:,} tokens of it"
-        )
+    read = usage.input_tokens or 0
+    # One that cuts to fit reads exactly its window, which is nearly always a power of two.
+    filled_it = read.bit_count() == 1 and not _listed(model.name)
+    if read >= _SMALLEST_WINDOW and (read < tokens or filled_it):
+        message = f"the prompt is too long for the model: it read {read:,} tokens of it"
         raise AttemptError(message, cause="too_long")
