@@ -1,4 +1,6 @@
 import json
+import signal
+import threading
 
 import pytest
 from hypothesis import given
@@ -113,6 +115,27 @@ def test_a_further_round_on_a_long_run_is_sent_the_messages_and_the_cited_result
     whole = [it["step"] for it in second["steps"] if it["content"] == run.steps[it["step"]].content]
     assert whole == [at for at, it in enumerate(run.steps) if it.name != "read_log" or at == 6]
     assert size(second) < size(first) / 2
+
+
+def test_after_an_interrupt_no_further_part_is_paid_for(hear, model):
+    heard = threading.Event()
+
+    def interrupt(*_):
+        heard.set()
+        raise KeyboardInterrupt
+
+    def script(request):
+        if not heard.is_set():
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+            heard.wait(60)
+        return ballot()
+
+    model.script = script
+    before = signal.signal(signal.SIGUSR1, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        hear(run=long_run(60), llm_window=6000, personas="lenient")
+    signal.signal(signal.SIGUSR1, before)
+    assert len(model.requests) <= 2
 
 
 def test_past_fifty_parts_the_result_is_incomplete_and_costs_nothing(hear, model):

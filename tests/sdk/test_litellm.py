@@ -7,10 +7,10 @@ from litellm import completion
 from tests.support.jurors import MODEL, ballot
 from tests.support.model_server import Reply
 from tracejury import sdk
+from tracejury.evaluator import evaluate
 from tracejury.governance import Budget
-from tracejury.jury._sitting import sit
 from tracejury.semconv._messages import Message, ToolCall
-from tracejury.trajectory import Case, Step, Trajectory
+from tracejury.trajectory import Step, Trajectory
 
 ASK = {"model": "gpt-4o-mini", "messages": [{"role": "user", "content": "Hi"}]}
 SPAN = "chat gpt-4o-mini"
@@ -99,7 +99,7 @@ def test_a_jury_in_the_same_process_is_neither_traced_nor_charged(traced, model)
     model.script = lambda _: ballot(10)
     sdk.init(budget=Budget(model_calls=1))
     run = Trajectory(run_id="r", steps=[Step(kind="message", role="assistant", text="Hello.")])
-    assert sit(run, Case(), model=MODEL).result.score == 10
+    assert evaluate(run, llm=MODEL).jury.score == 10
     assert not traced.spans
 
 

@@ -6,15 +6,8 @@ from tests.support.collector import agent_run
 from tracejury.collector._judge import judge, runs_of
 from tracejury.collector._round import _tie_some
 from tracejury.evaluator._plan import DEFAULT_PLAN
-from tracejury.scoring._report import (
-    Claim,
-    Evidence,
-    Finding,
-    JuryMetric,
-    JuryResult,
-    Metric,
-    Report,
-)
+from tracejury.scoring._jury_report import JuryMetric, JuryResult
+from tracejury.scoring._report import Claim, Evidence, Finding, Metric, Report
 from tracejury.semconv._operation import Usage
 from tracejury.store._schema import PUBLIC_TABLES, RUN_TABLES
 from tracejury.trajectory import Step, TracejuryError, Trajectory

@@ -49,7 +49,11 @@ def hear(
     most = _MOST_FOR_A_DOCUMENT if procedure.rubric.replies_only else _MOST_KNOWLEDGE
     docket = Docket(procedure, Parts(record, most), Clerk(record, run.steps))
     with ThreadPoolExecutor(procedure.sittings) as rooms:
-        sittings = list(rooms.map(partial(deliberate, docket), _models(model, procedure.sittings)))
+        try:
+            models = _models(model, procedure.sittings)
+            sittings = list(rooms.map(partial(deliberate, docket), models))
+        finally:
+            docket.adjourned = True  # After a Ctrl-C the jurors would go on spending.
 
     result = JuryResult(
         certification="INCOMPLETE",

@@ -61,6 +61,7 @@ class Docket:
 
     def __init__(self, procedure: Procedure, parts: Parts, clerk: Clerk) -> None:
         self.procedure, self.parts = procedure, parts
+        self.adjourned = False
         self._clerk = clerk
         self._found_to_fit: dict[str, int] = {}
         """By model: bytes of a whole prompt, for those that have refused a longer one."""
@@ -97,6 +98,8 @@ class Docket:
             words = told(in_parts=len(reading.parts) > 1, excerpted=reading.excerpted)
             answers: list[Answer[Any]] = []
             for part in reading.parts:
+                if self.adjourned:
+                    return Vote(seat, model.name, total(spent), error="the hearing was ended")
                 outcome = ask(model, Prompt(words, {**part, **extra}), form, divisible=True)
                 spent.append(outcome.usage)
                 if isinstance(outcome, Failure):
