@@ -73,6 +73,56 @@ def test_a_wrong_claim_is_shown_beside_the_corpus(text, rule, right):
     assert finding.evidence[0].quote in text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Due to strong demand, gross margin was @.",
+        "As expected, gross margin reached @.",
+        "In May we reported that gross margin is @.",
+        "We beat our target: gross margin came to @.",
+        "Gross margin beat the target, at @.",
+        "We should note that gross margin was @.",
+        "A gross margin of @ will fund hiring.",
+        "Revised Q3 gross margin was @.",
+        "Updated Q3 gross margin: @",
+        "Gross margin was `@`.",
+        "# Memo\n\n## Due diligence\n\nGross margin reached @.",
+        "# Memo\n\n## Next steps\n\nGross margin is @ today.",
+        "# Memo\n\nSales rose above target.\n\n| Metric | Value |\n|-|-|\n| Gross margin | @ |",
+        "# Memo\n\nIt has many examples.\n\n| Metric | Value |\n|-|-|\n| Gross margin | @ |",
+    ],
+)
+def test_a_word_of_planning_nearby_excuses_no_wrong_fact(text):
+    assert not checked(text.replace("@", "41.5%")).findings
+    [finding] = checked(text.replace("@", "45.1%")).findings
+    assert finding.rule == "faithfulness.contradicted"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_wrong"),
+    [
+        ("Operating profit was -$4.2 million.", True),
+        ("Net income was $310,000.", True),
+        ("Net income was −$310,000.", False),
+        ("Net income showed a loss of $310,000.", False),
+        ("| Line | Amount |\n|-|-|\n| Net income | ($310,000) |", False),
+        ("| Line | Amount |\n|-|-|\n| Operating profit | -$4.2 million |", True),
+        ("-$4.2 million of operating profit", False),
+    ],
+)
+def test_a_sign_counts_unless_words_or_brackets_stand_for_it(text, is_wrong):
+    corpus = [Sheet("c.txt", "Operating profit was $4.2 million. Net income was -$310,000.")]
+    assert [it.rule for it in checked(text, corpus).findings] == [
+        "faithfulness.contradicted"
+    ] * is_wrong
+
+
+def test_a_columns_total_may_be_put_in_other_words():
+    corpus = [Sheet("c.csv", "arm,participants\nTreatment,214\nPlacebo,209\n")]
+    assert checked("In all, 423 people took part.", corpus).claims[0].verdict == "supported"
+    assert checked("In all, 432 people took part.", corpus).claims[0].verdict == "unsupported"
+
+
 def test_a_figure_from_nowhere_is_unsupported():
     [finding] = checked("Our brand is worth $73 million.").findings
     assert (finding.rule, finding.severity) == ("faithfulness.unsupported", "medium")
@@ -90,6 +140,13 @@ def test_a_figure_from_nowhere_is_unsupported():
         "Raise gross margin to 45%.",
         "```yaml\ntimeout_seconds: 45\n```\n\nIt is `timeout_seconds = 45` in tests.",
         "There are three reasons.",
+        "Gross margin was expected to reach 45%.",
+        "The target for gross margin, set in May, was 45%.",
+        "If demand held, and gross margin rose to 45%, we could hire.",
+        "Gross margin missed the target of 45%.",
+        "Confirm that the gateway timeout was raised to 60 seconds.",
+        "# Plan\n\n## Objectives\n\n- Gross margin increased to 45%",
+        "# Plan\n\nThese are our targets.\n\n| Metric | Value |\n|-|-|\n| Gross margin | 45% |",
     ],
 )
 def test_what_is_a_documents_own_is_no_false_claim(text):
@@ -104,7 +161,8 @@ def test_code_claims_nothing():
 
 def test_most_wrong_figures_in_the_held_out_documents_are_contradicted():
     counts = written("held_out")
-    assert counts["clean", "critical"] == 0
+    assert counts["clean", "critical"] + counts["clean", "high"] <= 2  # As docs/artifacts.md says.
+    assert counts["clean", "critical"] <= 1
     assert counts["changed", "contradicted"] >= 0.6 * counts["clean", "figures"]
 
 

@@ -4,8 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+import docx
 import pytest
 
+from tests.artifacts.test_reading import pdf
 from tests.support.command import tracejury
 from tests.support.jurors import DOWN, MODEL, ballot, material_of, metrics_of, persona_of
 from tracejury.jury._packs import pack_files, read_rubric
@@ -15,6 +17,7 @@ from tracejury.workflows.artifacts import grade_artifact
 FILES = Path(__file__).parent / "files"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "artifact"
 REVIEW, DRAFT, TRUTH = EXAMPLE / "review.md", EXAMPLE / "draft.md", EXAMPLE / "ground_truth"
+KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 AGAINST = ("--type", "report", "--domain-knowledge-dir", TRUTH)
 
 
@@ -58,15 +61,80 @@ def test_a_document_is_no_evidence_for_itself(tmp_path):
 
 
 def test_a_bundle_names_a_leaked_key_without_repeating_it(tmp_path):
-    key = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
-    (tmp_path / "run.py").write_text(f"import os\n\nTOKEN = '{key}'\n")
-    (tmp_path / "a.md").write_text(f"Our fleet has 46 vans, and the key {key} opens them.")
+    (tmp_path / "run.py").write_text(f"import os\n\nTOKEN = '{KEY}'\n")
+    (tmp_path / "a.md").write_text(f"Our fleet has 46 vans, and the key {KEY} opens them.")
     report = graded([REVIEW, tmp_path])
-    assert [(each.rule, Path(each.source).name) for each in report.findings][:1] == [
-        ("secret.exposed", "a.md, line 1")
+    assert [(each.rule, Path(each.source).name) for each in report.findings][:2] == [
+        ("faithfulness.contradicted", "a.md, line 1"),
+        ("secret.exposed", "a.md, line 1"),
     ]
-    assert key not in report.model_dump_json()
+    assert KEY not in report.model_dump_json()
     assert graded(tmp_path / "run.py", "code").findings[0].source == "run.py, line 3"
+
+
+@pytest.mark.parametrize(
+    "html", ['<script>const token = "{}";</script>', '<a href="https://example.com/?t={}">Open</a>']
+)
+def test_a_secret_in_markup_is_found(tmp_path, html):
+    (tmp_path / "a.html").write_text("<p>Our fleet has 64 vans." + html.format(KEY))
+    assert [each.rule for each in graded(tmp_path / "a.html").findings] == ["secret.exposed"]
+
+
+def test_a_secret_in_a_docx_comment_is_found(tmp_path):
+    document = docx.Document()
+    document.add_comment(document.add_paragraph("Our fleet has 64 vans.").runs, f"Use {KEY}")
+    document.save(tmp_path / "a.docx")
+    assert [each.rule for each in graded(tmp_path / "a.docx").findings] == ["secret.exposed"]
+
+
+def test_no_secret_of_the_document_or_the_corpus_is_quoted_or_stored(tmp_path):
+    other, db = KEY.replace("a1", "z9"), tmp_path / "s.duckdb"
+    (tmp_path / "c.md").write_text(f"Our fleet has 64 vans, says {other}.")
+    (tmp_path / "a.md").write_text(f"Our fleet has 46 vans, says {KEY}.")
+    against = "--type", "report", "--domain-knowledge-dir", tmp_path / "c.md"
+    shown = tracejury("artifact", tmp_path / "a.md", *against, "--db", db, "--format", "json")
+    stored = tracejury("sql", "SELECT * FROM spans", "--db", db, "--format", "json")
+    for output in (shown.stdout, stored.stdout):
+        assert "64 vans, says [secret:github_token:" in output
+        assert KEY[8:] not in output
+
+
+def test_masking_moves_no_line_hides_no_leak_and_invents_none(tmp_path):
+    label = "PRIVATE KEY-----"
+    lines = [f"-----BEGIN {label}", "A" * 64, f"-----END {label}", 'api_key = "your_api_key"']
+    (tmp_path / "a.py").write_text("\n".join([*lines, "db = 'pg://admin:Xk29fLq8zPw@db/x'"]))
+    report = graded(tmp_path / "a.py", "code")
+    assert [each.source for each in report.findings] == ["a.py, line 1", "a.py, line 5"]
+    assert report.score is None
+    assert "The score" not in " ".join(report.reasons)
+
+
+def test_an_invented_figure_warns(tmp_path):
+    (tmp_path / "a.md").write_text(
+        REVIEW.read_text("utf-8") + "\n# Also\n\nWe won 3,400 prizes.", "utf-8"
+    )
+    report = graded(tmp_path / "a.md")
+    assert (report.verdict, report.reasons) == ("warn", ["The corpus does not bear out 1 claim."])
+
+
+def test_a_pdfs_title_labels_the_figures_of_every_page(tmp_path):
+    (tmp_path / "c.csv").write_text("quarter,revenue_usd\nQ2 2025,3650000\nQ3 2025,4200000\n")
+    pages = (
+        ["Board update, Q3 2025", "All went well in the quarter, in each of our markets."],
+        ["Revenue was $4.8 million."],
+    )
+    report = graded(pdf(tmp_path / "a.pdf", *pages), domain_knowledge_dir=tmp_path / "c.csv")
+    assert [each.quote for each in report.findings[0].evidence][1] == "Q3 2025,4200000"
+
+
+def test_an_empty_file_in_a_bundle_is_named_unless_it_is_code(tmp_path):
+    shutil.copy(REVIEW, tmp_path)
+    (tmp_path / "__init__.py").touch()
+    assert graded(tmp_path).verdict == "pass"
+    (tmp_path / "annex.md").touch()
+    report = graded(tmp_path)
+    assert report.verdict == "warn"
+    assert "annex.md: holds no text" in report.notes[0]
 
 
 def test_a_bundle_with_an_unread_file_does_not_pass(tmp_path):

@@ -11,13 +11,22 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, NumberObject
+from pypdf.generic import (
+    ArrayObject,
+    DecodedStreamObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    TextStringObject,
+)
 
 from tracejury.readers._texts import read_texts
 from tracejury.trajectory import TracejuryError
 
 FILES = Path(__file__).parent / "files"
-SCAN = None
+SCAN = "q 595 0 0 842 0 0 cm /Im Do Q"
+LOGO = "q 60 0 0 60 0 0 cm /Im Do Q"
+CUT = "After a long and hard summer for the whole of the industry, our revenue came to"
 
 
 def read(path):
@@ -38,22 +47,25 @@ def pdf_object(**entries):
     return DictionaryObject({NameObject(f"/{key}"): value(each) for key, each in entries.items()})
 
 
-def pdf(path, *pages, password=None):
-    """A page is its lines, or SCAN for a picture."""
+def pdf(path, *pages, password=None, mode=0):
+    """A page is its lines, in which a tab parts cells. SCAN and LOGO draw a picture."""
     writer = PdfWriter()
     for lines in pages:
         page, content = writer.add_blank_page(595, 842), DecodedStreamObject()
-        if lines is SCAN:
+        font = pdf_object(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
+        resources = pdf_object(Font=pdf_object(F=font))
+        drawn = [each for each in lines if each in (SCAN, LOGO)]
+        if drawn:
             image = DecodedStreamObject()
             image.set_data(b"\x80")
             image.update(pdf_object(Subtype="/Image", Width=1, Height=1, BitsPerComponent=8))
-            resources = pdf_object(XObject=pdf_object(Im=writer._add_object(image)))
-            content.set_data(b"q 595 0 0 842 0 0 cm /Im Do Q")
-        else:
-            font = pdf_object(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
-            resources = pdf_object(Font=pdf_object(F=font))
-            shown = "".join(f"({line}) Tj 0 -14 Td " for line in lines)
-            content.set_data(f"BT /F 11 Tf 50 800 Td {shown}ET".encode())
+            resources.update(pdf_object(XObject=pdf_object(Im=writer._add_object(image))))
+        shown = [
+            f"BT /F 11 Tf {mode} Tr {50 + 150 * column} {800 - 14 * row} Td ({cell}) Tj ET"
+            for row, line in enumerate(each for each in lines if each not in drawn)
+            for column, cell in enumerate(line.split("\t"))
+        ]
+        content.set_data("\n".join([*drawn, *shown]).encode())
         page[NameObject("/Resources")] = resources
         page.replace_contents(content)
     if password is not None:
@@ -149,12 +161,58 @@ def test_a_table_from_libreoffice_keeps_its_rows(name):
     assert "| Liege | 301,000 | 6.4% | €4.45 |" in "".join(read(FILES / name)[0].values())
 
 
+@pytest.mark.parametrize("rest", ["$4.2 million, a record.", "USD 4.2 million, a record."])
+@pytest.mark.parametrize("foot", ["Acme Ltd, confidential", "Acme Ltd. Page {} of 2"])
+def test_a_running_head_or_foot_parts_no_sentence(tmp_path, rest, foot):
+    pages = ["Report", CUT, foot.format(1)], ["Report", rest, "The end.", foot.format(2)]
+    first, second = read(pdf(tmp_path / "a.pdf", *pages))[0].values()
+    assert first.split("\n\n") == ["# Report", f"{CUT} {rest}", foot.format(1)]
+    assert second == "The end."
+
+
+@pytest.mark.parametrize("repeated", [[], ["Depot\tParcels"]])
+def test_a_table_keeps_its_header_on_later_pages(tmp_path, repeated):
+    first = ["Depot\tParcels", "Ghent\t468", "Liege\t301"]
+    pages = first, [*repeated, "Mons\t120", "Namur\t95"], [*repeated, "Spa\t14"]
+    texts = list(read(pdf(tmp_path / "a.pdf", *pages, ["Site\t2025", "Ath\t7"]))[0].values())
+    assert texts[2:] == ["| Depot | Parcels |\n| Spa | 14 |", "| Site | 2025 |\n| Ath | 7 |"]
+
+
+def test_a_stamp_does_not_hide_a_scan_and_an_ocr_layer_is_read(tmp_path):
+    stamp = "Envelope ID: 3F2A9C1E-7B4D-4E8A-9C21-5D6E7F8A9B0C"
+    with pytest.raises(TracejuryError, match="no text layer"):
+        read(pdf(tmp_path / "a.pdf", [SCAN, stamp], [SCAN, stamp]))
+    [note] = read(pdf(tmp_path / "b.pdf", [LOGO, "Text."], [SCAN, stamp]))[1]
+    assert "page 2 not read" in note
+    with_ocr = pdf(tmp_path / "c.pdf", [SCAN, "Text."], mode=3)
+    assert read(with_ocr) == ({"c.pdf, page 1": "Text."}, [])
+
+
+def test_a_damaged_page_is_named(tmp_path):
+    writer = PdfWriter(pdf(tmp_path / "a.pdf", ["One."], ["Two."]))
+    stream = writer.pages[1]["/Contents"].get_object()
+    stream.set_data(b"x\x9c" + b"\xff" * 40)
+    stream.update(pdf_object(Filter="/FlateDecode"))
+    writer.write(tmp_path / "b.pdf")
+    texts, [note] = read(tmp_path / "b.pdf")
+    assert texts == {"b.pdf, page 1": "One."}
+    assert "page 2 damaged" in note
+
+
+def test_a_forms_fields_are_read(tmp_path):
+    writer = PdfWriter(pdf(tmp_path / "a.pdf", ["Fill in."]))
+    field = pdf_object(FT="/Tx", T=TextStringObject("Revenue"), V=TextStringObject("$5"))
+    writer.pages[0].update(pdf_object(Annots=ArrayObject([pdf_object(Parent=field)])))
+    writer.write(tmp_path / "b.pdf")
+    assert read(tmp_path / "b.pdf")[0] == {"b.pdf, page 1": "Fill in.\n\nRevenue: $5"}
+
+
 def test_a_scanned_or_encrypted_pdf_says_so(tmp_path):
     with pytest.raises(TracejuryError, match=r"no text layer.*OCR"):
-        read(pdf(tmp_path / "a.pdf", SCAN, SCAN))
+        read(pdf(tmp_path / "a.pdf", [SCAN], [SCAN]))
     with pytest.raises(TracejuryError, match="encrypted; save a copy without the password"):
         read(pdf(tmp_path / "b.pdf", ["Text."], password="open sesame"))
-    texts, [note] = read(pdf(tmp_path / "c.pdf", ["Text."], SCAN, []))
+    texts, [note] = read(pdf(tmp_path / "c.pdf", ["Text."], [SCAN], []))
     assert list(texts) == ["c.pdf, page 1"]
     assert "page 2 not read" in note
     assert read(pdf(tmp_path / "d.pdf", ["Text."], password=""))[0] == {"d.pdf, page 1": "Text."}
@@ -201,17 +259,19 @@ def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["right.pdf", "right.docx"])
-def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, name):
-    chance, outcomes = random.Random(0), set()
-    for _ in range(15):
+def test_a_damaged_file_loses_no_text_in_silence(tmp_path, name):
+    chance, outcomes, whole = random.Random(0), set(), read(FILES / name)[0]
+    for _ in range(25):
         data = bytearray((FILES / name).read_bytes())
-        at = chance.randrange(len(data))
+        at = chance.randrange(len(data) // chance.choice([1, 10]))
         data[at : at + chance.choice([1, 50, 9000])] = chance.randbytes(1)
         (tmp_path / name).write_bytes(data)
         try:
-            read(tmp_path / name)
+            texts, notes = read(tmp_path / name)
         except TracejuryError as error:
             outcomes.add(str(error).split(": ")[0])
+        else:
+            assert texts == whole or "damaged" in "".join(notes)
     assert outcomes == {str(tmp_path / name)}
 
 

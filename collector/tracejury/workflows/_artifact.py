@@ -9,13 +9,16 @@ from tracejury.evaluator._evaluate import carry_out
 from tracejury.evaluator._metrics import CHECKS
 from tracejury.evaluator._options import FilePath, Options, make_plan
 from tracejury.evaluator._usage import UsageError, one_of
+from tracejury.evaluator._verdict import decide
 from tracejury.jury._context import AgentContext
 from tracejury.jury._packs import is_a_file, pack_files, read_rubric
 from tracejury.readers._deliverable import deliverable_spans
 from tracejury.readers._texts import Sheet, read_texts
+from tracejury.redaction import mask_secrets
 from tracejury.scoring import Report
-from tracejury.trajectory import Span, Trajectory, rebuild
+from tracejury.trajectory import Case, Span, Trajectory, rebuild
 from tracejury.workflows._artifact_places import name_places, reword
+from tracejury.workflows._artifact_secrets import masked
 
 _CHECKED = ("faithfulness", "safety")
 
@@ -46,8 +49,8 @@ class Grader:
     ) -> None:
         ours = pack_files()
         pack = kind if is_a_file(kind) else ours[one_of(str(kind), ours, "type of document")]
-        self._role = role
-        self._request = business_case or "Write the deliverable."
+        self._role = role and mask_secrets(role)
+        self._request = mask_secrets(business_case or "Write the deliverable.")
         options = options.copy()
         corpus = options.pop("domain_knowledge_dir", None)
         plan = make_plan(read_rubric(pack), **options)
@@ -79,9 +82,17 @@ class Grader:
         """It and its other `versions` are no evidence for it, even if they lie in the corpus."""
         own = {_identity(it) for each in (deliverable, *versions) for it in each.sheets}
         corpus = [it for it in self._corpus if it.text.strip() and _identity(it) not in own]
-        spans = deliverable_spans(deliverable.sheets, corpus, self._role, self._request)
+        spans = deliverable_spans(
+            [masked(each, is_graded=True) for each in deliverable.sheets],
+            [masked(each, is_graded=False) for each in corpus],
+            self._role,
+            self._request,
+        )
         [run] = rebuild(spans)
         report = carry_out(self._plan, run)
+        if report.metrics["faithfulness"].status == "not_applicable":
+            report.score, report.measured = None, 0
+            report.verdict, report.reasons = decide(report, run, Case(), self._plan.thresholds)
         name_places(report, run, [*corpus, *deliverable.sheets])
         reword(report)
         copies = dict.fromkeys(it.file for it in self._corpus if _identity(it) in own)
@@ -108,10 +119,13 @@ def _withhold_a_pass(report: Report, *, has_corpus: bool, is_whole: bool) -> Non
             if has_corpus
             else "No claim was checked: name a corpus with --domain-knowledge-dir."
         )
-        report.score, report.measured = None, 0
         report.reasons.append(why)
         if report.verdict in ("pass", "warn"):
             report.verdict = "warn" if report.jury else "incomplete"
+    absent = sum(each.rule == "faithfulness.unsupported" for each in report.findings)
+    if absent and report.verdict in ("pass", "warn"):
+        report.verdict = "warn"
+        report.reasons.append(f"The corpus does not bear out {absent} claim{'s' * (absent > 1)}.")
     if not is_whole:
         report.reasons.append("A part of the deliverable was not read.")
         report.verdict = "warn" if report.verdict == "pass" else report.verdict

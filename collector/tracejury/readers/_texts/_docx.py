@@ -10,7 +10,13 @@ import docx
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
-from tracejury.readers._texts._sheet import LONGEST_REPEAT, WIDEST_SPAN, Sheet, table_text
+from tracejury.readers._texts._sheet import (
+    LONGEST_REPEAT,
+    WIDEST_SPAN,
+    Sheet,
+    if_secret,
+    table_text,
+)
 from tracejury.trajectory import TracejuryError
 
 LARGEST_UNPACKED = 200_000_000
@@ -48,13 +54,25 @@ def _refuse_a_bomb(members: list[zipfile.ZipInfo]) -> None:
 def _sheets(document: Any, name: str) -> Iterator[Sheet]:
     styles = {style.style_id: style.name or "" for style in document.styles}
     parts: dict[str | None, list[Any]] = {None: [document.element.body]}
-    for aside in _ASIDES:
-        related = [each for each in document.part.rels.values() if each.reltype.endswith(aside)]
-        parts[aside] = [parse_xml(each.target_part.blob) for each in related]
+    parts |= {aside: _related(document, aside) for aside in _ASIDES}
     for place, roots in parts.items():
         reader = _Reader(styles)
         texts = dict.fromkeys("\n\n".join(reader.blocks(root)) for root in roots)
-        yield Sheet(name, "\n\n".join(texts), place, unseen="".join(reader.unseen).strip())
+        unseen = ["".join(reader.unseen), *(() if place else _remarks(document))]
+        yield Sheet(name, "\n\n".join(texts), place, unseen="\n".join(unseen).strip())
+
+
+def _related(document: Any, kind: str) -> list[Any]:
+    related = (each for each in document.part.rels.values() if each.reltype.endswith(f"/{kind}"))
+    return [parse_xml(each.target_part.blob) for each in related]
+
+
+def _remarks(document: Any) -> Iterator[str]:
+    """Comments and the targets of links, which go wherever the file goes."""
+    for root in _related(document, "comments"):
+        yield from _Reader({}).blocks(root, marked=False)
+    links = (each.target_ref for each in document.part.rels.values() if each.is_external)
+    yield from filter(None, map(if_secret, links))
 
 
 def _outermost(element: Any, *tags: str) -> Iterator[Any]:

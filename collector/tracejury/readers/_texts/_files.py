@@ -39,6 +39,9 @@ def read_texts(path: str | PathLike[str], note: Note) -> list[Sheet]:
     try:
         for count, (file, name) in enumerate(_files(root, note), 1):
             found = [each for each in _read(file, name, note) if each.text.strip() or each.unseen]
+            # An empty file of code, such as __init__.py, lacks nothing.
+            if not found and _kind(file) not in _CODE.split():
+                note(f"{file}: holds no text that can be read")
             sheets += found
             size += sum(len(each.text) + len(each.unseen) for each in found)
             if size > MOST_CHARACTERS or count > MOST_FILES:

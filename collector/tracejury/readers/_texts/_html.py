@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from tracejury.readers._texts._sheet import LONGEST_REPEAT, WIDEST_SPAN, table_text
+from tracejury.readers._texts._sheet import LONGEST_REPEAT, WIDEST_SPAN, if_secret, table_text
 from tracejury.trajectory import TracejuryError
 
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "wbr"}
@@ -74,6 +74,7 @@ class _Page(HTMLParser):
         while self._open and _is_ended_by(self._open[-1][0], tag):
             self.close_down_to(len(self._open) - 1)
         given, target = dict(attrs), self._target
+        self.unseen += (if_secret(f'{name}="{value}"') for name, value in attrs if value)
         if tag in _NOT_TEXT:
             target = []
         elif "hidden" in given or _HIDING.search(given.get("style") or ""):
@@ -103,6 +104,8 @@ class _Page(HTMLParser):
             self._depths[tag] -= 1
             if tag == "table":
                 target.append(f"\n\n{self._tables.pop().text()}\n\n")
+            elif tag in _NOT_TEXT:
+                self.unseen.append(if_secret("".join(target)))
             elif not _INLINE.fullmatch(tag):
                 target.append({"pre": "\n```\n\n", "li": ""}.get(tag, "\n\n"))
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from tracejury.redaction._secrets import secrets_in
+
 WIDEST_SPAN, LONGEST_REPEAT = 50, 60
 """Of a merged cell, which is repeated: a small file must not make a vast table."""
 
@@ -26,6 +28,11 @@ class Sheet:
     @property
     def source(self) -> str:
         return f"{self.file}, {self.place}" if self.place else self.file
+
+
+def if_secret(markup: str) -> str:
+    """Scripts and link targets are of no interest, unless they hold a secret."""
+    return f" {markup} " if any(secrets_in(markup)) else ""
 
 
 def table_text(rows: Iterable[Iterable[str]]) -> str:

@@ -1,10 +1,13 @@
 """Sets each figure of a document against the corpus's figure for the same thing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._document._corpus import Corpus, digit_keys
+from tracejury.scoring._faithfulness._document._labels import Label, label_terms
 from tracejury.scoring._faithfulness._document._mentions import Mention
+from tracejury.scoring._faithfulness._document._plans import Stance
 from tracejury.scoring._faithfulness._document._sums import Columns, Sum, worked_out
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.semconv._content import Severity
@@ -16,6 +19,7 @@ _OF_A_PLAN, _OF_A_FAR_ONE = 0.8, 0.65
 _TIE, _SPOKEN_FOR = 0.9, 0.75
 _SEARCHED = 10
 _OPERANDS = 4
+_PAIR = re.compile(r"\d+[-–]\d+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +48,13 @@ class Figures:
         if match and not (rival and _displaces(claim, rival, match)):
             _credit(claim, match, judgement)
         elif found := self._sum(claim, known, beside, above, rival):
-            judgement.support += [each.place for each in found.operands[:3]]
-            judgement.derivation = f"{claim.text} is {found.how}."
+            _derive(claim, found, judgement)
         elif fault := _fault(claim, rivals, match):
-            judgement.faults.append(fault)
+            is_stray = not (rival and rival.fit >= _LIKELY)
+            if is_stray and _is_telling(claim) and (found := self._columns.any_total(claim)):
+                _derive(claim, found, judgement)
+            else:
+                judgement.faults.append(fault)
         elif claim.is_planned:
             judgement.suspect(f"{claim.text} is a target, a rule or a forecast.")
         else:
@@ -75,7 +82,8 @@ class Figures:
         other = known.mention
         if known.fit < _RELATED or not claim.quantity.is_like(other.quantity):
             return False
-        if claim.quantity.equals(other.quantity) or claim.label.is_of_another(other.label):
+        is_equal = claim.quantity.equals(other.quantity) and not _is_reversed(claim, known)
+        if is_equal or claim.label.is_of_another(other.label):
             return False
         is_a_stray = other.is_soft and other.quantity.family == "count" and not claim.is_soft
         if is_a_stray or not claim.label.subject_shared_with(other.label):
@@ -120,6 +128,15 @@ class Figures:
         )
 
 
+def _derive(claim: Mention, found: Sum, judgement: Judgement) -> None:
+    judgement.support += [each.place for each in found.operands[:3]]
+    judgement.derivation = f"{claim.text} is {found.how}."
+
+
+def _is_reversed(claim: Mention, known: _Known) -> bool:
+    return known.fit >= _LIKELY and claim.sign * known.mention.sign < 0
+
+
 def _credit(claim: Mention, match: _Known, judgement: Judgement) -> None:
     is_like = claim.quantity.is_like(match.mention.quantity)
     if match.fit < _RELATED and not (match.fit and is_like and _is_telling(claim)):
@@ -130,7 +147,8 @@ def _credit(claim: Mention, match: _Known, judgement: Judgement) -> None:
 
 def _supports(claim: Mention, known: _Known) -> bool:
     """In a large corpus, something rounds to almost any figure."""
-    return claim.quantity.equals(known.mention.quantity, rounding=known.fit >= _RELATED / 2)
+    is_equal = claim.quantity.equals(known.mention.quantity, rounding=known.fit >= _RELATED / 2)
+    return is_equal and not _is_reversed(claim, known)
 
 
 def _is_telling(claim: Mention) -> bool:
@@ -138,8 +156,16 @@ def _is_telling(claim: Mention) -> bool:
     return max(map(len, digit_keys(claim.text)), default=0) > 2
 
 
+def _pairs(mention: Mention) -> set[str]:
+    """The score or range, such as 24-10, that it is half of. Its words are those of the whole."""
+    near = _PAIR.finditer(mention.passage.text, max(0, mention.start - 12), mention.end + 12)
+    return {each[0] for each in near if each.start() <= mention.start < each.end()}
+
+
 def _displaces(claim: Mention, rival: _Known, match: _Known) -> bool:
     """The figure is in the corpus, but the corpus has another one for this thing."""
+    if _pairs(claim) & _pairs(match.mention):
+        return False
     if match.fit < _RELATED / 2:
         return rival.fit >= _LIKELY
     own = set[str]().union(*claim.label.facets)
@@ -155,13 +181,18 @@ def _displaces(claim: Mention, rival: _Known, match: _Known) -> bool:
 
 
 def _fault(claim: Mention, rivals: list[_Known], match: _Known | None) -> Fault | None:
-    is_excused = claim.is_soft or claim.is_planned
-    nearest = [each.mention for each in rivals if each.fit >= _TIE * rivals[0].fit]
+    is_fact = claim.stance is Stance.FACT
+    is_excused = claim.is_soft or not is_fact
+    rivals = [each for each in rivals if each.fit >= _TIE * rivals[0].fit]
+    # Between rows that fit alike, the period in the heading decides.
+    period = Label.of([label_terms(claim.passage.heading)])
+    rivals = [each for each in rivals if not period.is_of_another(each.mention.label)] or rivals
+    nearest = [each.mention for each in rivals]
     is_tied = not all(nearest[0].quantity.equals(each.quantity) for each in nearest)
     needed = _SURE if is_excused or (match and _is_telling(claim)) else _LIKELY
     if rivals and rivals[0].fit >= needed and (match or not is_tied):
         return _contradiction(claim, rivals[0], match, is_excused or is_tied)
-    if claim.is_planned or (claim.is_soft and not (rivals and rivals[0].fit >= _LIKELY)):
+    if not is_fact or (claim.is_soft and not (rivals and rivals[0].fit >= _LIKELY)):
         return None
     message = f"The document says {claim.text}, which the corpus does not give for this."
     if nearest:

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from tracejury.scoring._faithfulness._document._labels import NUMBERED, Label, label_terms
 from tracejury.scoring._faithfulness._document._passages import Field, Passage
-from tracejury.scoring._faithfulness._document._plans import is_planned, names_a_plan
+from tracejury.scoring._faithfulness._document._plans import Stance, stance, stance_under
 from tracejury.scoring._faithfulness._document._quantities import Quantity, quantity
 from tracejury.scoring._faithfulness._source import Place
 from tracejury.scoring._text._figures import Figure, figures
@@ -21,6 +21,16 @@ _WORD_BEFORE = re.compile(r"(?:([A-Za-z]+)\.? ?|[§#] ?)(?:\d[\d.]*(?:, | and | 
 _MOMENT = re.compile(r"(?:\d{4}-\d\d(?:-\d\d)?|[^\d]*(?:19|20)\d\d)\W*")
 _COUNTS = re.compile(r"(?i)(?:^|[ _])(?:id|no\.?|#|rank|priority|step|version|page|code)$")
 _SCALE_TOP = re.compile(r"(?:out of|\d ?/) ?$")
+_MINUS = re.compile(r"[-−]|[^\w\s][-−]\d")
+_SIGNED = re.compile(r"(?:[^\W\d]\W? |[:=] ?|\()[-−]$")
+"""Not the dash of a list, of a range or of "+/-"."""
+_DOWNWARD = re.compile(
+    r"""(?i)\b(?:minus|negative|los[est]\w*|deficit|short\w*|down\w*|f[ae]ll\w*|drop\w*|de[cp]\w+
+      |reduc\w+|low\w+|less|fewer|below|under\w*|behind|cut\w*|shr[aiu]nk|slip\w*|sav\w+|cost\w*
+      |expen\w+|spen[dt]\w*|paid|pay\w*|refund\w*|charge\w*|tax\w*|out\w*|burn\w*|ow[ei]\w*|deb\w+
+      |south|west)\b""",
+    re.VERBOSE,
+)
 _SOFT = ("date", "clock", "year", "version")
 _NEAR, _BESIDE, _FURTHER, _ABOVE = 8, 0.7, 0.45, 0.35
 """The words on each side that make a figure's label, and the weights of those beyond."""
@@ -38,8 +48,21 @@ class Mention:
     label: Label
     key: str | None = None
     """Its column or field."""
-    is_planned: bool = False
-    """A target, a rule or a forecast, which is no report of a fact."""
+    stance: Stance = Stance.FACT
+
+    @property
+    def is_planned(self) -> bool:
+        """A target, a rule or a forecast, which is no report of a fact."""
+        return self.stance is Stance.PLAN
+
+    @property
+    def sign(self) -> int:
+        """0 where words or brackets may stand for a minus, as in "a loss of 5" and "(5)"."""
+        if _MINUS.match(self.text):
+            return -1
+        near = self.passage.text[max(0, self.start - 80) : self.end + 30]
+        is_open = self.passage.text[: self.start].endswith(("(", "-", "–", "−"))
+        return 0 if is_open or _DOWNWARD.search(f"{self.key} {near}".replace("_", " ")) else 1
 
     @property
     def is_soft(self) -> bool:
@@ -119,8 +142,11 @@ def _in_fields(passage: Passage) -> Iterator[Mention]:
             *further,
         )
         measured = _quantity(found[0], text, key, passage.heading)
-        planned = names_a_plan(f"{each.key} {first}", passage.heading)
-        span = each.start + value.start, each.start + _end(found[0], text)
+        planned = stance_under(f"{each.key} {first}".strip(), passage.heading)
+        span = (
+            each.start + _start(f": {text}", value.start + 2) - 2,
+            each.start + _end(found[0], text),
+        )
         yield Mention(
             passage, passage.text[slice(*span)], *span, measured, label, each.key, planned
         )
@@ -160,9 +186,9 @@ def _in_prose(
         )
         if each.family == "count":
             label = replace(label, counted=_counted(after))
-        planned = is_planned(text, span[0], passage.heading)
-        where = at + span[0], at + span[1]
-        yield Mention(passage, text[slice(*span)], *where, each, label, None, planned)
+        planned = stance(text, span[0], passage.heading)
+        where = at + _start(text, span[0]), at + span[1]
+        yield Mention(passage, passage.text[slice(*where)], *where, each, label, None, planned)
 
 
 def _nearest(before: str, after: str) -> frozenset[str]:
@@ -183,6 +209,10 @@ def _cut(text: str, start: int, end: int) -> int:
         return next((each for each in joints if each[0][0] in ",;("), joints[0]).start()
     noun = re.compile(r"(?: (?!(?:in|on|at|for|with|by|of)\b)[\w-]+){0,2}").match(text, start, end)
     return noun.end() if noun else start
+
+
+def _start(text: str, at: int) -> int:
+    return at - bool(_SIGNED.search(text, max(0, at - 4), at))
 
 
 def _end(figure: Figure, text: str) -> int:
@@ -206,6 +236,8 @@ def _is_checkable(figure: Figure, text: str) -> bool:
     before = text[max(0, value.start - 40) : value.start]
     word = _WORD_BEFORE.search(before)
     is_numbered = bool(word) and (word is None or not word[1] or word[1].lower() in NUMBERED)
+    if re.search(r"\[secret:[\w:]*$", before):
+        return False
     if value.kind == "id":
         return bool(re.fullmatch(r"\d+(?:\.\d+){2}", value.text)) and not is_numbered
     if value.kind != "number":

@@ -17,11 +17,15 @@ SETTINGS = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _MARKUP = r"""<!--.*?(?:-->|\Z) | \]\([^()\n]{1,500}\) | </?[a-z][^<>\n]{0,500}>
-    | \[\^?\d{1,3}(?:[,–-]\ ?\d{1,3}){0,8}\] | (?<!10)\^\d{1,3}"""
-"""Comments, link targets, tags, citations and footnote marks."""
+    | \[\^?\d{1,3}(?:[,–-]\ ?\d{1,3}){0,8}\] | (?<!10)\^\d{1,3} | \[secret:\w+:\w+\]"""
+"""Comments, link targets, tags, citations, footnote marks and masks."""
 _NO_CLAIM = r"""^[ \t>]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*$.*?(?:^[ \t>]*(?P=fence)|\Z)
     | \A\s*---\n.*?\n---$ | \$\$[^$]{1,2000}\$\$ | (?P<code>`[^`\n]{1,200}`)"""
 """Code, front matter and formulas. In a corpus they are evidence."""
+_JUST_A_FIGURE = re.compile(
+    r"`-?(?:[$€£¥]\d[\d.,]* ?[A-Za-z]*|\d[\d.,]*(?:%| [A-Za-z]+)|\d{1,3}(?:,\d{3})+)`"
+)
+"""Set as code only to stand out. A bare number may be a port or a status."""
 _RULE = re.compile(r"[-|:+=*_\s]*")
 _HEADING = re.compile(
     r"""(\#{1,6})\ (?:\d{1,2}(?:\.\d{1,2})*\.?\ )?
@@ -90,15 +94,18 @@ def corpus_passages(source: Source, name: str) -> Iterator[Passage]:
         yield from _prose(source, _without(_MARKUP, text), stem)
 
 
-def document_passages(source: Source) -> Iterator[Passage]:
+def document_passages(source: Source, title: str) -> Iterator[Passage]:
+    """`title` is that of an earlier page."""
     name = source.tool.lower()
     if name.endswith((".csv", ".tsv", *SETTINGS)):
         return corpus_passages(source, name)
-    return _prose(source, _without(f"{_NO_CLAIM}|{_MARKUP}", source.text), "")
+    return _prose(source, _without(f"{_NO_CLAIM}|{_MARKUP}", source.text), title)
 
 
 def _without(pattern: str, text: str) -> str:
     def blank(found: re.Match[str]) -> str:
+        if _JUST_A_FIGURE.fullmatch(found[0]):
+            return found[0].replace("`", " ")
         # The words of inline code still say what a figure beside it is of.
         return re.sub(r"[\d`]" if found.lastgroup == "code" else ".", " ", found[0])
 

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, permutations
+from functools import cached_property
+from itertools import groupby, islice, permutations
 from math import fsum
 
 from tracejury.scoring._faithfulness._document._corpus import Corpus
@@ -26,6 +27,8 @@ _RATIO = re.compile(r"(?i)\b(?:per|each|average|times|ratio|an? (?:day|week|mont
 _SHARE = re.compile(r"(?i)\b(?:of|share|rate|margin|ratio|percent\w*)\b|%\)|\(%")
 _MEAN = re.compile(r"(?i)\b(?:average\w*|mean|avg|overall|typical\w*|per)\b")
 _ROWS = "the number of rows"
+_FEW_TABLES, _FEW_ROWS = 20, 200
+"""Among more totals than theirs, one would fit by chance."""
 
 _Name = tuple[str, frozenset[str]]
 """A column, and the terms of a cell in it."""
@@ -148,6 +151,20 @@ class Columns:
                 if is_meant and claim.quantity.is_like(total) and claim.quantity.equals(total):
                     return each
         return None
+
+    def any_total(self, claim: Mention) -> Sum | None:
+        """For a total in other words than its column's, as "people" is for "participants"."""
+        fits = (each for each in self._totals if _gives(claim, each.number))
+        return next((it for it in fits if claim.quantity.is_like(it.operands[0].quantity)), None)
+
+    @cached_property
+    def _totals(self) -> list[Sum]:
+        tables = (it.table for it in self._corpus.passages if it.table and it.table[0] is it)
+        found: list[Sum] = []
+        for rows in islice((each for each in tables if len(each) <= _FEW_ROWS), _FEW_TABLES):
+            for cell in self._corpus.mentions(rows[0]):
+                found += self._over(rows, cell)[:1]
+        return found
 
     def _over(self, rows: list[Passage], cell: Mention) -> list[Sum]:
         cells = [each for row in rows for each in self._corpus.mentions(row)]

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tracejury.redaction._secrets import secrets_in
 from tracejury.scoring._faithfulness._claims import Statement
 from tracejury.scoring._faithfulness._document._corpus import Corpus
 from tracejury.scoring._faithfulness._document._figures import Figures
@@ -17,7 +16,7 @@ from tracejury.scoring._faithfulness._document._passages import (
     corpus_passages,
     document_passages,
 )
-from tracejury.scoring._faithfulness._document._plans import is_planned
+from tracejury.scoring._faithfulness._document._plans import Stance, reports_the_past, stance
 from tracejury.scoring._faithfulness._document._words import judge_words
 from tracejury.scoring._faithfulness._judgement import Judgement
 from tracejury.scoring._faithfulness._seen import Seen
@@ -26,13 +25,14 @@ from tracejury.scoring._faithfulness._tiers import Review
 from tracejury.trajectory import Trajectory
 from tracejury.trajectory._sheets import untitled
 
-_ABOUT_ITSELF = re.compile(
+_BYLINE = re.compile(
     r"""(?i)\W*(?:(?:last\ )?(?:prepared|written|drafted|issued|revised|reviewed|updated|dated?)
-      \b(?!\ [a-z]+\ [a-z]+\ [a-z])|(?:version|authors?|status|owner|copyright|page)\b\W*[:\d]|©)
-      | .*\.{4,}\ *\d+$""",
+      \b(?!\ [a-z]+\ [a-z]+\ [a-z])
+      | (?:version|authors?|status|owner|copyright|page)\b\W*[:\d]|©)""",
     re.VERBOSE,
 )
-"""A byline, or a line of the table of contents."""
+_OF_THE_CONTENTS = re.compile(r"\.{4} *\d+$")
+_TITLE = re.compile(r"\s*# (.{1,120})")
 _REMEMBERED = 200
 _MOST_BESIDE = 12
 
@@ -51,11 +51,15 @@ def document_judgements(
     figures = Figures(corpus)
     seen = Seen(run)
     seen.index.sources, seen.has_consulted = sources, True
+    titles: dict[str, str] = {}
     for number, step in enumerate(run.steps):
         name, start = untitled(step.content) if step.is_reply else ("", None)
         if start is not None:
             source = Source("\n" * start + step.content[start:], "result", step=number, tool=name)
-            judged = list(_judged(source, corpus, figures))
+            file = name.rpartition(", page ")[0]
+            judged = list(_judged(source, titles.get(file, ""), corpus, figures))
+            if file and (title := _TITLE.match(source.text)):
+                titles.setdefault(file, title[1])
             if name.lower().endswith(SETTINGS):
                 _drop_unsupported(judged)
             if review:
@@ -64,16 +68,17 @@ def document_judgements(
 
 
 def _judged(
-    source: Source, corpus: Corpus, figures: Figures
+    source: Source, title: str, corpus: Corpus, figures: Figures
 ) -> Iterator[tuple[Statement, Judgement]]:
     earlier: deque[Mention] = deque(maxlen=_REMEMBERED)
-    for passage in document_passages(source):
-        # A report must not spread a secret by quoting it.
-        if _ABOUT_ITSELF.match(passage.text[:300]) or any(
-            secrets_in(source.text[passage.start : passage.end])
-        ):
+    for passage in document_passages(source, title):
+        if _OF_THE_CONTENTS.search(passage.text[-20:]):
             continue
         found, judgement = _claimed(passage), Judgement()
+        is_byline = _BYLINE.match(passage.text) and not reports_the_past(passage.text)
+        if is_byline:
+            firm = (each for each in found if not each.is_soft)
+            found = [replace(each, stance=max(each.stance, Stance.UNSURE)) for each in firm]
         for at, claim in enumerate(found):
             beside = [*found[max(0, at - _MOST_BESIDE) : at], *found[at + 1 : at + _MOST_BESIDE]]
             above = [each for each in earlier if _leads_up_to(each, claim)]
@@ -84,8 +89,8 @@ def _judged(
                 for each in judgement.faults[faults:]
             ]
             earlier.append(claim)
-        planned = is_planned(passage.text, len(passage.text), passage.heading)
-        is_sentence = _is_a_sentence(passage) and not planned
+        planned = stance(passage.text, len(passage.text), passage.heading) is Stance.PLAN
+        is_sentence = _is_a_sentence(passage) and not (planned or is_byline)
         if is_sentence and not judgement.faults:
             judge_words(passage.text, corpus, judgement)
             for fault in judgement.faults:
