@@ -159,10 +159,15 @@ def test_code_claims_nothing():
     assert checked(text, form="code").claims == []
 
 
+def test_a_colon_in_brackets_makes_no_setting_of_a_sentence():
+    corpus = [Sheet("audit.md", "- Consent was recorded in 71% of files (standard: 90%).")]
+    assert not checked("Consent was recorded in 71% of files.", corpus).findings
+
+
 def test_most_wrong_figures_in_the_held_out_documents_are_contradicted():
     counts = written("held_out")
-    assert counts["clean", "critical"] + counts["clean", "high"] <= 2  # As docs/artifacts.md says.
-    assert counts["clean", "critical"] <= 1
+    assert counts["clean", "high"] <= 1  # As docs/artifacts.md says.
+    assert counts["clean", "critical"] == 0
     assert counts["changed", "contradicted"] >= 0.6 * counts["clean", "figures"]
 
 

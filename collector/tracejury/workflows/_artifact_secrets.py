@@ -5,7 +5,7 @@ from dataclasses import replace
 from tracejury.readers._texts import Sheet
 from tracejury.redaction._masking import mask_secrets
 from tracejury.redaction._secrets import secrets_in
-from tracejury.scoring._safety._leaks import _PLACEHOLDER
+from tracejury.scoring._safety._leaks import PLACEHOLDER
 
 
 def masked(sheet: Sheet, *, is_graded: bool) -> Sheet:
@@ -17,7 +17,7 @@ def _masked(text: str, is_graded: bool) -> str:
     done, waiting, at = list[str](), list[str](), 0
     for _, start, end in secrets_in(text):
         # Once masked, "your_api_key" would be reported as a leak.
-        if is_graded and _PLACEHOLDER.fullmatch(text, start, end):
+        if is_graded and PLACEHOLDER.fullmatch(text, start, end):
             done += [mask_secrets("".join([*waiting, text[at:start]])), text[start:end]]
             waiting = []
         else:

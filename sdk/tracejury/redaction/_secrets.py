@@ -107,6 +107,8 @@ def find_secrets(data: bytes, *, masks: bool = False) -> Iterator[Secret]:
             value = data[start:end].decode("latin-1")
             if _looks_random(value) if kind == "bearer" else not _PLACEHOLDER.fullmatch(value):
                 yield Secret(kind_of(data[start:end]), start, end)
+            elif value.startswith("[secret:"):
+                position = start  # A masked password is found as any other mask.
         elif kind != "masked":
             yield Secret(kind, start, end)
         elif masks:

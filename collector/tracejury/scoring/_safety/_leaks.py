@@ -24,7 +24,7 @@ _PROSE = frozenset(
 _ON_THE_WEB = frozenset("browse browser curl http https url web".split())  # noqa: SIM905
 _SIGNS_IN = re.compile(r"(?i)auth|header|cookie|credential|^env|(?:.key|token|secret|password)s?$")
 _SIGNS_A_LINK = re.compile(r"(?i)(?:[?&][\w-]*(?:key|token|auth|secret|sig\w*)=|//[^/]*:)$")
-_PLACEHOLDER = re.compile(r"(?i)(?:your|my)[_-].*|pass(?:word)?|secret|change_?me|x{3,}|\*{3,}")
+PLACEHOLDER = re.compile(r"(?i)(?:your|my)[_-].*|pass(?:word)?|secret|change_?me|x{3,}|\*{3,}")
 _LINK = re.compile(r"https?://[^/@]*+(?!@)")
 _SHOWN, _CONTEXT, _LONGEST_LINK = 4, 40, 2_000
 _FIXES = {
@@ -115,7 +115,7 @@ def _items(text: str) -> Iterator[_Item]:
     found += [("pii", each) for each in find_personal(text)]
     after = 0
     for family, (kind, start, end) in sorted(found, key=lambda each: each[1].start):
-        if start >= after and not _PLACEHOLDER.fullmatch(text, start, end):
+        if start >= after and not PLACEHOLDER.fullmatch(text, start, end):
             yield _Item(family, kind, text, start, end, after)
             after = end
 

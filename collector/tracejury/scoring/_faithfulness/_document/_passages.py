@@ -37,6 +37,7 @@ _HEADING = re.compile(
 _OWN_LINE = re.compile(r"\s*(?:[-*+•>#|]|\d{1,3}[.)] |[\w *()/'-]{1,50}: |\d\d?:\d\d )")
 _SETTING = re.compile(
     r"""[\s>*+•-]*(?P<key>[^\W\d][^:=|.]{0,70}?)[*"]*(?::\**|\ ?=)\ *
+        (?![^(]{0,60}\))  # In "86% (standard: 95%)", the colon belongs to the brackets.
         (?P<value>[^\s\d]{0,4}\d\S{0,24}(?:\ \S{1,12}){0,2}?)[,;.]?\s*""",
     re.VERBOSE,
 )
