@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracejury.cli._checking import JURY_OPTIONS, MODEL_OPTIONS, with_plan
+from tracejury.cli._checking import with_plan
 from tracejury.cli._exit import BY_VERDICT
 from tracejury.cli._options import All, Db, Format, OutputFormat, Url
 from tracejury.cli._output import print_block, print_json
+from tracejury.cli._plan_options import JURY_OPTIONS, MODEL_OPTIONS
 
 if TYPE_CHECKING:
     from tracejury.evaluator._options import Options

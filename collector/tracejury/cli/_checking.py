@@ -9,9 +9,7 @@ from typing import Any
 
 import typer
 
-from tracejury.cli._plan_options import BY_NAME, OPTIONS
-from tracejury.cli._plan_options import JURY_OPTIONS as JURY_OPTIONS
-from tracejury.cli._plan_options import MODEL_OPTIONS as MODEL_OPTIONS
+from tracejury.cli._plan_options import OPTIONS
 
 Command = Callable[..., None]
 
@@ -27,7 +25,7 @@ def with_plan(command: Command, only: tuple[str, ...] = tuple(OPTIONS)) -> Comma
 
     @wraps(command)
     def run(**given: Any) -> None:
-        from tracejury.evaluator._options import make_plan
+        from tracejury.evaluator._options import BY_NAME, make_plan
 
         options = {name: given[name] if name in own else given.pop(name) for name in only}
         for name in options.keys() & BY_NAME:

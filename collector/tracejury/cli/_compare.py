@@ -7,10 +7,11 @@ from typing import Any
 import typer
 
 from tracejury.cli import _selecting as selecting
-from tracejury.cli._checking import MODEL_OPTIONS, with_plan
+from tracejury.cli._checking import with_plan
 from tracejury.cli._exit import Exit, worst
 from tracejury.cli._options import All, CaseFile, Db, Format, OutputFormat, Url
 from tracejury.cli._output import Outcome, complain, print_block, print_json, stdout
+from tracejury.cli._plan_options import MODEL_OPTIONS
 
 
 @partial(with_plan, only=("verifier", "entailment_model", *MODEL_OPTIONS))

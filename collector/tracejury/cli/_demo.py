@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
-from tracejury.cli._checking import MODEL_OPTIONS, with_plan
+from tracejury.cli._checking import with_plan
 from tracejury.cli._output import print_block, stdout
+from tracejury.cli._plan_options import MODEL_OPTIONS
 
 
 @partial(with_plan, only=MODEL_OPTIONS)

@@ -103,4 +103,3 @@ _SAMPLE = _jury(
 
 OPTIONS = {**_CHECKS, **_JURY, "jury_sample": _SAMPLE, **_CONTEXT, **_MODEL}
 JURY_OPTIONS, MODEL_OPTIONS = tuple(_JURY), tuple(_MODEL)
-BY_NAME = {"weights", "thresholds", "limits", "jury_weights", "jury_floors", "llm_budget"}

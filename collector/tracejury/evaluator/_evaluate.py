@@ -11,7 +11,6 @@ from tracejury.evaluator._metrics import Check, checks_of
 from tracejury.evaluator._options import Options, make_plan
 from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._verdict import decide, unfit_to_score
-from tracejury.jury._assessment import assess
 from tracejury.jury._tampering import tampering
 from tracejury.llm._usage import Tab, total
 from tracejury.readers._texts import Sheet
@@ -47,7 +46,7 @@ def carry_out(plan: Plan, trajectory: Trajectory, case: Case | None = None) -> R
     if plan.llm is None:
         return _judged(plan, run, case)
     tab = Tab()
-    report = _judged(replace(plan, llm=replace(plan.llm, tab=tab)), run, case, tab)
+    report = _judged(replace(plan, llm=replace(plan.llm, tab=tab)), run, case)
     spent = total(tab.spent)
     report.llm_usage = LlmUsage(
         calls=len(tab.spent),
@@ -59,7 +58,7 @@ def carry_out(plan: Plan, trajectory: Trajectory, case: Case | None = None) -> R
     return report
 
 
-def _judged(plan: Plan, run: Trajectory, case: Case, tab: Tab | None = None) -> Report:
+def _judged(plan: Plan, run: Trajectory, case: Case) -> Report:
     unfit = unfit_to_score(run)
     # A collector sees a growing run many times, and each would be paid for.
     affordable = plan.without_models() if unfit else plan
@@ -67,6 +66,7 @@ def _judged(plan: Plan, run: Trajectory, case: Case, tab: Tab | None = None) -> 
     if not unfit:
         passes = decide(report, run, case, plan.thresholds)[0] == "pass"
         add_jury(plan, run, case, report, passes=passes)
+    tab = plan.llm and plan.llm.tab
     if plan.daily and tab and tab.refused and not tab.spent and _lacks_an_answer(report):
         report = _verified(plan.without_models(), run, case, unfit=False)
         report.notes.append("No jury sat, and no model checked the run: the daily budget is spent.")
@@ -80,6 +80,8 @@ def _judged(plan: Plan, run: Trajectory, case: Case, tab: Tab | None = None) -> 
     report.findings.sort(key=lambda finding: last if finding.step is None else finding.step)
     report.verdict, report.reasons = decide(report, run, case, plan.thresholds)
     if plan.assess_context:
+        from tracejury.jury._assessment import assess  # Its patterns would slow every start.
+
         # A case's references were not given to the agent.
         report.context = assess(plan.context.merged_with(run, Case()), run, affordable.llm)
     return report

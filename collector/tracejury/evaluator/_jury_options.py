@@ -7,7 +7,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from tracejury.evaluator._usage import UsageError, number, one_of, whole_number
+from tracejury.evaluator._usage import UsageError, as_list, number, one_of, whole_number
 from tracejury.jury._context import AgentContext
 from tracejury.jury._context_dir import read_context
 from tracejury.jury._personas import Persona, built_in, built_in_names, read_persona
@@ -53,8 +53,7 @@ def make_procedure(options: Mapping[str, Any], rubric: Rubric) -> Procedure:
 
 def _listed(typed: str | PathLike[str] | Iterable[str | PathLike[str]]) -> list[str]:
     """A list, or one text with commas."""
-    texts = [typed] if isinstance(typed, str | PathLike) else typed
-    return [each.strip() for text in texts for each in fspath(text).split(",") if each.strip()]
+    return [each.strip() for text in as_list(typed) for each in text.split(",") if each.strip()]
 
 
 def _metric(typed: str, rubric: Rubric) -> str:

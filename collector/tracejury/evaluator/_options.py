@@ -11,7 +11,7 @@ from tracejury.evaluator._model_options import make_model
 from tracejury.evaluator._own_scorers import OwnScorer, Sources, is_file, own_scorers
 from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._thresholds import MEASURED, SCORE, read_thresholds
-from tracejury.evaluator._usage import UsageError, number, one_of
+from tracejury.evaluator._usage import UsageError, as_list, number, one_of
 from tracejury.jury._rubric import CONVERSATION, Rubric
 from tracejury.readers._settings import read_settings
 from tracejury.scoring._efficiency import LIMITS
@@ -24,7 +24,7 @@ Seats = FilePath | Iterable[FilePath] | Mapping[str, str | None]
 
 _VERIFIERS = ("rules", "entailment", "llm")
 _ALIASES = {"injection": "safety", "grounding": "faithfulness"}
-_BY_NAME = ("weights", "thresholds", "limits", "jury_weights", "jury_floors", "llm_budget")
+BY_NAME = ("weights", "thresholds", "limits", "jury_weights", "jury_floors", "llm_budget")
 _PATHS = ("baseline", "context_dir", "domain_knowledge_dir", "llm_cache")
 _NAME_A_MODEL = "needs a model: name one with --llm or TRACEJURY_LLM"
 
@@ -116,7 +116,7 @@ def make_plan(rubric: Rubric = CONVERSATION, /, **given: Unpack[Options]) -> Pla
         deep=bool(options.get("deep")),
         verifier=one_of(options.get("verifier", "rules"), _VERIFIERS, "verifier"),
         entailment_model=fspath(model) if model else None,
-        packs=tuple(map(read_pack, _paths(options.get("patterns", ())))),
+        packs=tuple(map(read_pack, as_list(options.get("patterns", ())))),
         scorers=scorers,
         weights=_numbers(options.get("weights", {}), metrics, "weight"),
         thresholds=read_thresholds(options.get("thresholds", {}), metrics),
@@ -138,7 +138,7 @@ def _with_the_file(given: Options) -> dict[str, Any]:
     if not (path := given.get("config")):
         return options
     filed = read_settings(path, lambda value: _parse_file(value, Path(path).parent))
-    for name in _BY_NAME:
+    for name in BY_NAME:
         options[name] = {**filed.get(name, {}), **cast(Any, options.get(name, {}))}
     return filed | options
 
@@ -150,18 +150,14 @@ def _parse_file(value: Any, folder: Path) -> dict[str, Any]:
     for key in file.model_extra or ():
         raise ValueError(unknown_key(key, _File.model_fields))
     options = file.model_dump(exclude_none=True)
-    options["patterns"] = [folder / each for each in _paths(file.patterns or ())]
+    options["patterns"] = [folder / each for each in as_list(file.patterns or ())]
     options["scorers"] = [
         str(folder / each) if is_file(each.rpartition(":")[0]) else each
-        for each in _paths(file.scorers or ())
+        for each in as_list(file.scorers or ())
     ]
     for name in options.keys() & {"personas", "seats"}:
         options[name] = seats_in(folder, options[name])
     return options | {name: folder / options[name] for name in _PATHS if options.get(name)}
-
-
-def _paths(paths: FilePath | Iterable[FilePath]) -> list[str]:
-    return [fspath(each) for each in ([paths] if isinstance(paths, str | PathLike) else paths)]
 
 
 def _scorers(sources: Sources) -> tuple[OwnScorer, ...]:

@@ -1,7 +1,8 @@
 """Options that cannot be followed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from math import inf, isfinite
+from os import PathLike, fspath
 
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import letters
@@ -34,3 +35,8 @@ def whole_number(typed: object, what: str, least: int, most: float = inf) -> int
         span = f"{least:,} or more" if most == inf else f"from {least:,} to {most:,}"
         raise UsageError(f"{what} must be a whole number, {span}, not {typed!r}")
     return typed
+
+
+def as_list(given: str | PathLike[str] | Iterable[str | PathLike[str]]) -> list[str]:
+    """One name or path, or several."""
+    return [fspath(each) for each in ([given] if isinstance(given, str | PathLike) else given)]

@@ -2,19 +2,18 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tracejury.jury._context import AgentContext
+from tracejury.readers._inputs import OnNote
 from tracejury.readers._settings import read_settings, read_text
 from tracejury.readers._texts import Sheet, read_texts
 from tracejury.semconv._content import ToolDefinition
 from tracejury.semconv._dialects.payloads import read_tool_definitions
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import Typed, misspellings
-
-Note = Callable[[str], None]
 
 _MANIFESTS = [
     f"{stem}.{kind}" for stem in ("agent", "manifest") for kind in ("yaml", "yml", "json")
@@ -34,7 +33,7 @@ class _Manifest(Typed):
     metadata: Any = None
 
 
-def read_context(folder: Path, note: Note) -> AgentContext:
+def read_context(folder: Path, note: OnNote) -> AgentContext:
     try:
         found = {path.name.lower(): path for path in sorted(folder.iterdir())}
     except OSError as error:
@@ -110,7 +109,7 @@ def _tools(value: Any) -> tuple[ToolDefinition, ...] | None:
 
 
 def _knowledge(
-    value: str | list[str] | dict[str, str] | None, folder: Path, note: Note
+    value: str | list[str] | dict[str, str] | None, folder: Path, note: OnNote
 ) -> Iterator[Sheet]:
     if isinstance(value, dict):
         yield from (Sheet(name, text) for name, text in value.items())

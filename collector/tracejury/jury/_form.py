@@ -1,11 +1,11 @@
 """What a juror is asked, and the form of its answer."""
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
+from tracejury.jury._fields import Score, at_most, form_of
 from tracejury.jury._personas import Persona
 from tracejury.jury._rubric import Rubric
 from tracejury.scoring._jury_report import Breach
@@ -52,31 +52,23 @@ score.""",
 }
 
 
-def _at_most(characters: int) -> Any:
-    """Binds a model that decodes by the schema, and costs no other model its ballot."""
-    return Field(json_schema_extra={"maxLength": characters})
-
-
 class Objection(BaseModel):
     step: int | None
-    quote: str = _at_most(200)
-    claim: str = _at_most(300)
-    fix: str = _at_most(200)
+    quote: str = at_most(200)
+    claim: str = at_most(300)
+    fix: str = at_most(200)
     kind: Kind = "lapse"
 
 
 # The score comes last so that a model writes its grounds first.
 class Mark(BaseModel):
-    reason: str = _at_most(400)
+    reason: str = at_most(400)
     findings: list[Objection] = Field(default_factory=list, json_schema_extra={"maxItems": 3})
-    # The grammars of llama.cpp and Ollama keep only an integer within its bounds.
-    score: float = Field(ge=0, le=10, allow_inf_nan=False, json_schema_extra={"type": "integer"})
+    score: Score
 
 
-@cache
 def ballot_form(metrics: tuple[str, ...]) -> type[BaseModel]:
-    fields: dict[str, Any] = dict.fromkeys(metrics, Mark)
-    return create_model("Ballot", **fields)
+    return form_of("Ballot", metrics, Mark)
 
 
 def instructions(

@@ -1,7 +1,7 @@
 """Fitting a record to a model's window. Every step is read whole, in one part or another."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
 from typing import Any
@@ -50,7 +50,10 @@ class Parts:
     def about(self, cited: Collection[int]) -> "Parts":
         """For a further round on a long record: results that nobody cited become background."""
         record = self._record
-        if size(astuple(record)) <= _SENT_AGAIN_WHOLE:
+        if (
+            size([record.steps, record.setting, record.earlier, record.knowledge])
+            <= _SENT_AGAIN_WHOLE
+        ):
             return self
         steps, results = [], []
         for entry in record.steps:

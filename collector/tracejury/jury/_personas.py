@@ -1,6 +1,7 @@
 """The outlooks that jurors take: ours by name, and the user's from files."""
 
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,10 +19,12 @@ class Persona:
     outlook: str
 
 
-def built_in_names() -> list[str]:
-    return sorted(each.name.removesuffix(".md") for each in _FOLDER.iterdir())
+@cache
+def built_in_names() -> tuple[str, ...]:
+    return tuple(sorted(each.name.removesuffix(".md") for each in _FOLDER.iterdir()))
 
 
+@cache
 def built_in(name: str) -> Persona:
     return Persona(name, (_FOLDER / f"{name}.md").read_text("utf-8").strip())
 

@@ -69,11 +69,10 @@ class Docket:
     def vote(self, seat: Seat, model: Model, question: Question) -> Vote:
         """A failure is recorded, not raised."""
         name, spent, error = seat.model or model.name, list[Usage](), ""
-        own = replace(model, name=name)
-        for each in (
-            own,
-            *([replace(own, name=own.fallback, fallback=None)] if own.fallback else ()),
-        ):
+        readers = [replace(model, name=name)]
+        if model.fallback:
+            readers.append(replace(model, name=model.fallback, fallback=None))
+        for each in readers:
             try:
                 return self._read(seat, each, question, spent)
             except NoRoomError as lack:
@@ -81,10 +80,8 @@ class Docket:
         return Vote(seat, name, total(spent), error=error)
 
     def _read(self, seat: Seat, model: Model, question: Question, spent: list[Usage]) -> Vote:
-        form, extra = (
-            ballot_form(question.metrics),
-            {"votes": question.votes} if question.votes else {},
-        )
+        form = ballot_form(question.metrics)
+        extra = {"votes": question.votes} if question.votes else {}
         rehearing = self.procedure.consensus if question.votes else None
         told = partial(
             instructions, seat.persona, self.procedure.rubric, question.metrics, rehearing=rehearing

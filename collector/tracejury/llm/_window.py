@@ -26,9 +26,10 @@ _looking_up = threading.Lock()
 def fewest_tokens(litellm: Any, messages: list[dict[str, str]]) -> int:
     """A floor on the prompt's tokens under any model's tokenizer."""
     text = "".join(each["content"] for each in messages)
+    latin = text.encode("ascii", "ignore").decode()
+    other = len(text.encode()) - len(latin)
     # Spaces go into the word after them. Naming no model avoids a download.
-    plain = " ".join(text.encode("ascii", "ignore").decode().split())
-    other = len(text.encode()) - len(text.encode("ascii", "ignore"))
+    plain = " ".join(latin.split())
     return int(litellm.token_counter(text=plain) * _CERTAIN_SHARE) + other // _MOST_BYTES_PER_TOKEN
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 
 from tracejury.evaluator._evaluate import carry_out
 from tracejury.evaluator._metrics import CHECKS
 from tracejury.evaluator._options import FilePath, Options, make_plan
-from tracejury.evaluator._usage import UsageError, one_of
+from tracejury.evaluator._usage import UsageError, as_list, one_of
 from tracejury.evaluator._verdict import decide
 from tracejury.jury._context import AgentContext
 from tracejury.jury._packs import is_a_file, pack_files, read_rubric
@@ -47,13 +46,11 @@ class Grader:
     def __init__(
         self, kind: FilePath, role: str | None, business_case: str | None, options: Options
     ) -> None:
-        ours = pack_files()
-        pack = kind if is_a_file(kind) else ours[one_of(str(kind), ours, "type of document")]
         self._role = role and mask_secrets(role)
         self._request = mask_secrets(business_case or "Write the deliverable.")
         options = options.copy()
         corpus = options.pop("domain_knowledge_dir", None)
-        plan = make_plan(read_rubric(pack), **options)
+        plan = make_plan(read_rubric(_pack(kind)), **options)
         if plan.context != AgentContext() or plan.checks is not None:
             raise UsageError(
                 "a document takes no context_dir or checks, and no corpus from a config"
@@ -67,7 +64,7 @@ class Grader:
         self._corpus = read_texts(corpus, self._unread.append) if corpus else []
 
     def read(self, paths: FilePath | Iterable[FilePath]) -> Deliverable:
-        given = [paths] if isinstance(paths, str | PathLike) else list(paths)
+        given = as_list(paths)
         if not given:
             raise UsageError("name a file or a folder to grade")
         found = Deliverable([], [])
@@ -106,6 +103,13 @@ class Grader:
         return Graded(spans, run, report)
 
 
+def _pack(kind: FilePath) -> FilePath:
+    if is_a_file(kind):
+        return kind
+    ours = pack_files()
+    return ours[one_of(str(kind), ours, "type of document")]
+
+
 def _identity(sheet: Sheet) -> tuple[str, str | None, str]:
     return Path(sheet.file).name, sheet.place, sheet.text
 
@@ -113,13 +117,11 @@ def _identity(sheet: Sheet) -> tuple[str, str | None, str]:
 def _withhold_a_pass(report: Report, *, has_corpus: bool, is_whole: bool) -> None:
     """To find no secret in a document does not show that it is right."""
     if report.metrics["faithfulness"].status == "not_applicable":
-        why = "No claim of the document could be checked against the corpus."
-        why = (
-            why
+        report.reasons.append(
+            "No claim of the document could be checked against the corpus."
             if has_corpus
             else "No claim was checked: name a corpus with --domain-knowledge-dir."
         )
-        report.reasons.append(why)
         if report.verdict in ("pass", "warn"):
             report.verdict = "warn" if report.jury else "incomplete"
     absent = sum(each.rule == "faithfulness.unsupported" for each in report.findings)

@@ -12,10 +12,7 @@ from tracejury.scoring._context_report import (
     TokenEstimate,
 )
 from tracejury.writers._plain import one_line
-
-_EXCERPT = 200
-_MOST_LISTED = 5
-_SEVERITY_STYLES = {"critical": "red", "high": "red", "medium": "yellow", "low": "dim"}
+from tracejury.writers._styles import EXCERPT, MOST_LISTED, SEVERITY_STYLES
 
 
 def context_lines(assessment: ContextAssessment, *, whole: bool) -> Iterator[Text]:
@@ -26,9 +23,9 @@ def context_lines(assessment: ContextAssessment, *, whole: bool) -> Iterator[Tex
             yield _grade(name, grade, assessment.reason)
     if assessment.token_estimate:
         yield from (Text(f"    {line}") for line in _totals(assessment.token_estimate))
-    for finding in assessment.findings[: None if whole else _MOST_LISTED]:
+    for finding in assessment.findings[: None if whole else MOST_LISTED]:
         yield from _finding(finding)
-    if not whole and len(assessment.findings) > _MOST_LISTED:
+    if not whole and len(assessment.findings) > MOST_LISTED:
         yield Text(
             f"    --all lists all {len(assessment.findings)} findings on the context.", "dim"
         )
@@ -56,7 +53,7 @@ def _grade(name: str, grade: Grade, already_said: str | None) -> Text:
     value = grade.status.replace("_", " ") if grade.score is None else f"{grade.score:.1f}/10"
     if grade.score is None and grade.ceiling is not None:
         value += f", at most {grade.ceiling:g}"
-    reason = "" if grade.reason == already_said else one_line(grade.reason or "", _EXCERPT)
+    reason = "" if grade.reason == already_said else one_line(grade.reason or "", EXCERPT)
     return Text.assemble(f"    {name:<26}", (value, "bold"), (f"  {reason}".rstrip(), "dim"))
 
 
@@ -73,15 +70,15 @@ def _totals(tokens: ContextTokens) -> Iterator[str]:
 
 def _finding(finding: ContextFinding) -> Iterator[Text]:
     yield Text.assemble(
-        (f"    {finding.severity} ", f"bold {_SEVERITY_STYLES[finding.severity]}"),
+        (f"    {finding.severity} ", f"bold {SEVERITY_STYLES[finding.severity]}"),
         (one_line(finding.rule), "bold"),
-        f" in {one_line(finding.place, _EXCERPT)}",
+        f" in {one_line(finding.place, EXCERPT)}",
         (", says the model" if finding.found_by == "model" else "", "dim"),
     )
-    yield Text(f"      {one_line(finding.message, 2 * _EXCERPT)}")
-    if quote := one_line(finding.quote or "", _EXCERPT):
+    yield Text(f"      {one_line(finding.message, 2 * EXCERPT)}")
+    if quote := one_line(finding.quote or "", EXCERPT):
         yield Text.assemble(("      quote: ", "dim"), (quote, "italic"))
-    yield Text.assemble(("      fix: ", "dim"), one_line(finding.fix, 2 * _EXCERPT))
+    yield Text.assemble(("      fix: ", "dim"), one_line(finding.fix, 2 * EXCERPT))
     yield Text.assemble(("      tokens: ", "dim"), _effect(finding.token_estimate))
 
 

@@ -9,16 +9,14 @@ from tracejury.scoring._report import Claim, Evidence, Finding, LlmUsage, Metric
 from tracejury.trajectory import Trajectory
 from tracejury.writers._context import context_lines
 from tracejury.writers._plain import one_line
+from tracejury.writers._styles import EXCERPT, MOST_LISTED, SEVERITY_STYLES
 
-_EXCERPT = 200
-_MOST_LISTED = 5
 _VERDICT_STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "incomplete": "magenta"}
-_SEVERITY_STYLES = {"critical": "red", "high": "red", "medium": "yellow", "low": "dim"}
 
 
 def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) -> Text:
     """The first fault, the metrics, then findings and claims: a few of each, unless `whole`."""
-    most = None if whole else _MOST_LISTED
+    most = None if whole else MOST_LISTED
     lines = [_headline(report, trajectory)]
     if first := report.first_fault():
         lines.append(_where(first, trajectory))
@@ -29,7 +27,7 @@ def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) ->
         lines += _jury(report.jury)
 
     others = (finding for finding in report.findings if finding is not first)
-    by_gravity = sorted(others, key=lambda f: list(_SEVERITY_STYLES).index(f.severity))
+    by_gravity = sorted(others, key=lambda f: list(SEVERITY_STYLES).index(f.severity))
     for finding in by_gravity[:most]:
         lines += _finding(finding, trajectory)
     supported = [claim for claim in report.claims if claim.verdict == "supported"]
@@ -53,7 +51,7 @@ def _headline(report: Report, trajectory: Trajectory) -> Text:
     return Text.assemble(
         (report.verdict.upper(), f"bold {_VERDICT_STYLES[report.verdict]}"),
         f"  {score}  ",
-        (one_line(f"{trajectory.agent or ''} run {report.run_id}", _EXCERPT), "dim"),
+        (one_line(f"{trajectory.agent or ''} run {report.run_id}", EXCERPT), "dim"),
     )
 
 
@@ -75,7 +73,7 @@ def _metrics(report: Report, *, whole: bool) -> Iterator[Text]:
 
 def _metric(name: str, metric: Metric) -> Text:
     value = metric.status.replace("_", " ") if metric.score is None else f"{metric.score:.2f}"
-    reason = f"  weight {metric.weight:<2g}  {one_line(metric.reason or '', _EXCERPT)}".rstrip()
+    reason = f"  weight {metric.weight:<2g}  {one_line(metric.reason or '', EXCERPT)}".rstrip()
     return Text.assemble(f"  {one_line(name):<17} ", (value, "bold"), (reason, "dim"))
 
 
@@ -109,25 +107,25 @@ def _finding(finding: Finding, trajectory: Trajectory) -> Iterator[Text]:
         "" if finding.step is None else f" at {one_line(finding.source or f'step {finding.step}')}"
     )
     yield Text.assemble(
-        (f"  {finding.severity} ", f"bold {_SEVERITY_STYLES[finding.severity]}"),
+        (f"  {finding.severity} ", f"bold {SEVERITY_STYLES[finding.severity]}"),
         (one_line(finding.rule), "bold"),
         where,
     )
-    yield Text(f"    {one_line(finding.message, 2 * _EXCERPT)}")
+    yield Text(f"    {one_line(finding.message, 2 * EXCERPT)}")
     yield from _quotes(finding.evidence, trajectory)
-    yield Text.assemble(("    fix: ", "dim"), one_line(finding.fix, 2 * _EXCERPT))
+    yield Text.assemble(("    fix: ", "dim"), one_line(finding.fix, 2 * EXCERPT))
 
 
 def _claim(claim: Claim, trajectory: Trajectory) -> Iterator[Text]:
-    yield Text.assemble(("  supported ", "bold green"), f'"{one_line(claim.text, _EXCERPT)}"')
+    yield Text.assemble(("  supported ", "bold green"), f'"{one_line(claim.text, EXCERPT)}"')
     yield from _quotes(claim.evidence, trajectory)
 
 
 def _quotes(evidence: list[Evidence], trajectory: Trajectory) -> Iterator[Text]:
     shown: list[Evidence] = []
-    for each in evidence[:_MOST_LISTED]:
+    for each in evidence[:MOST_LISTED]:
         if not any(
-            each.step == other.step and each.quote in other.quote[:_EXCERPT] for other in shown
+            each.step == other.step and each.quote in other.quote[:EXCERPT] for other in shown
         ):
             shown.append(each)
             yield _evidence(each, trajectory)
@@ -142,4 +140,4 @@ def _evidence(evidence: Evidence, trajectory: Trajectory) -> Text:
         source = f"reference {evidence.reference}"
     else:
         source = "an earlier turn"
-    return Text.assemble((f"    {source}: ", "dim"), (one_line(evidence.quote, _EXCERPT), "italic"))
+    return Text.assemble((f"    {source}: ", "dim"), (one_line(evidence.quote, EXCERPT), "italic"))

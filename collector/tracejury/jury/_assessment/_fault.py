@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tracejury.jury._assessment._parts import Part, short
+from tracejury.jury._assessment._parts import Part
 from tracejury.scoring._context_report import Criterion, Grader
+from tracejury.scoring._tool_use._faults import short
 from tracejury.semconv._content import Severity
 
 _MOST_NAMED = 6

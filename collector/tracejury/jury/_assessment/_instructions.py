@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from tracejury.jury._assessment._fault import Fault, Passage, listed, whole
 from tracejury.jury._assessment._outline import Sentence
-from tracejury.jury._assessment._parts import Part, short
+from tracejury.jury._assessment._parts import Part
 from tracejury.jury._assessment._tokens import estimate
 from tracejury.scoring._text._words import NEGATION, stem, term_set
+from tracejury.scoring._tool_use._faults import short
 from tracejury.semconv._content import Severity
 from tracejury.semconv._effects import changes_state, name_words, tool_key
 from tracejury.trajectory import Trajectory

@@ -11,11 +11,11 @@ from tracejury.jury._context import AgentContext
 from tracejury.readers._texts import Sheet
 from tracejury.redaction import mask_secrets
 from tracejury.redaction._secrets import Secret, secrets_in
+from tracejury.scoring._tool_use._faults import short
 from tracejury.semconv._content import UNNAMED_TOOLS, ToolDefinition
 
 Kind = Literal["prompt", "tool", "example", "memory", "knowledge", "brief"]
 
-_LONGEST_NAME = 80
 _KEY_MASK = re.compile(r"\[secret:private_key:\w+\]")
 _SAMPLE_SECRET = re.compile(r"(?i)example|your|dummy|placeholder|(.)\1{5}|abc123|123456")
 
@@ -72,10 +72,6 @@ def clean(text: str) -> str:
     keys = (each for each in secrets_in(text) if each.kind == "private_key")
     lines = (text.count("\n", key.start, key.end) for key in keys)
     return _KEY_MASK.sub(lambda mask: mask[0] + "\n…" * next(lines, 0), masked)
-
-
-def short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def _part(kind: Kind, name: str, raw: str) -> Part:

@@ -5,19 +5,21 @@ import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from typing import Any, Literal, NamedTuple
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
 from tracejury.jury._assessment._fault import Fault, Passage
 from tracejury.jury._assessment._material import material
 from tracejury.jury._assessment._parts import Part, clean
+from tracejury.jury._fields import Score, at_most, form_of
 from tracejury.llm._client import Answer, Failure, Model, ask
 from tracejury.llm._prompt import Prompt, encode
 from tracejury.llm._usage import total
 from tracejury.llm._window import BYTES_PER_TOKEN, room_for_prompt
 from tracejury.scoring._context_report import Criterion
+from tracejury.scoring._tool_use._faults import short
 
 CRITERIA: dict[Criterion, str] = {
     "role_clarity": "It is plain who the agent is, whom it serves, and where its job ends.",
@@ -58,20 +60,19 @@ _NEVER_ABSENT = ("instruction_consistency", "token_efficiency")
 _ESCAPES = re.compile(r"\\+[nt]")
 
 
-# The bounds make a small model end its reply. They are not checked, so a longer one still counts.
 class Remark(BaseModel):
     kind: Literal["wrong", "needless", "missing"]
     part: int
-    quote: str = Field(json_schema_extra={"maxLength": _LONGEST_QUOTE})
-    problem: str = Field(json_schema_extra={"maxLength": _LONGEST_REMARK})
-    fix: str = Field(json_schema_extra={"maxLength": _LONGEST_REMARK})
+    quote: str = at_most(_LONGEST_QUOTE)
+    problem: str = at_most(_LONGEST_REMARK)
+    fix: str = at_most(_LONGEST_REMARK)
     severity: Literal["low", "medium", "high"]
 
 
 class Opinion(BaseModel):
-    reason: str = Field(json_schema_extra={"maxLength": _LONGEST_REMARK})
+    reason: str = at_most(_LONGEST_REMARK)
     findings: list[Remark] = Field(json_schema_extra={"maxItems": _MOST_FINDINGS})
-    score: float = Field(ge=0, le=10, allow_inf_nan=False, json_schema_extra={"type": "integer"})
+    score: Score
 
 
 class Review(NamedTuple):
@@ -111,7 +112,7 @@ def review(
         memory = _memory(model.name, digest)
     with memory.lock:  # Runs that are judged at once wait for the first one's call.
         if memory.answer is None:
-            answer = ask(model, prompt, _form(criteria))
+            answer = ask(model, prompt, form_of("ContextReview", criteria, Opinion))
             if isinstance(answer, Failure):
                 return answer
             memory.answer = answer
@@ -127,12 +128,6 @@ def review(
     return Review(
         scores, [each for each in faults if each], faults.count(None), notes, memory.answer.model
     )
-
-
-@cache
-def _form(criteria: tuple[Criterion, ...]) -> type[BaseModel]:
-    fields: dict[str, Any] = dict.fromkeys(criteria, Opinion)
-    return create_model("ContextReview", **fields)
 
 
 def _fault(criterion: Criterion, remark: Remark, parts: Sequence[Part]) -> Fault | None:
@@ -170,5 +165,4 @@ def _locate(quote: str, part: Part) -> Passage | None:
 
 
 def _bounded(text: str) -> str:
-    text = clean(text).strip()
-    return text if len(text) <= _LONGEST_KEPT else text[: _LONGEST_KEPT - 1] + "…"
+    return short(clean(text).strip(), _LONGEST_KEPT)

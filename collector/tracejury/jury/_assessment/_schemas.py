@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from tracejury.jury._assessment._fault import Fault, Passage, listed, whole
-from tracejury.jury._assessment._parts import Part, short
+from tracejury.jury._assessment._parts import Part
+from tracejury.scoring._tool_use._faults import short
 from tracejury.semconv._content import Severity, ToolDefinition
 from tracejury.semconv._effects import own_name
 from tracejury.semconv._values import mapping, sequence

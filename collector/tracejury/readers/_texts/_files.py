@@ -1,16 +1,15 @@
 """Which files of a folder are read, and by what."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
+from tracejury.readers._inputs import OnNote
 from tracejury.readers._texts._html import html_text
 from tracejury.readers._texts._notebook import notebook_sheets
 from tracejury.readers._texts._sheet import Sheet
 from tracejury.trajectory import TracejuryError
-
-Note = Callable[[str], None]
 
 LARGEST_FILE = 50_000_000
 MOST_CHARACTERS = 20_000_000
@@ -29,7 +28,7 @@ _CONVERT |= dict.fromkeys((".xls", ".xlsx", ".ods"), "CSV")
 _CONVERT |= dict.fromkeys((".ppt", ".pptx", ".odp"), "PDF")
 
 
-def read_texts(path: str | PathLike[str], note: Note) -> list[Sheet]:
+def read_texts(path: str | PathLike[str], note: OnNote) -> list[Sheet]:
     """The text of a file, or of a folder's files in the order of their names.
 
     `note` is told what was left unread. A file of a known kind that cannot be read raises
@@ -54,7 +53,7 @@ def read_texts(path: str | PathLike[str], note: Note) -> list[Sheet]:
     return sheets
 
 
-def _files(root: Path, note: Note) -> Iterator[tuple[Path, str]]:
+def _files(root: Path, note: OnNote) -> Iterator[tuple[Path, str]]:
     if not root.is_dir():
         if _kind(root) in _CONVERT:
             raise TracejuryError(f"{root}: {_unknown(root)}")
@@ -95,7 +94,7 @@ def _unknown(file: Path) -> str:
     return "this kind of file is not read" + (f"; save it as {better}" if better else "")
 
 
-def _read(file: Path, name: str, note: Note) -> list[Sheet]:
+def _read(file: Path, name: str, note: OnNote) -> list[Sheet]:
     try:
         if file.stat().st_size > LARGEST_FILE:
             raise TracejuryError(f"a file may be {LARGEST_FILE // 1_000_000} MB at most")
@@ -123,7 +122,7 @@ def _sheets(kind: str, name: str, text: str) -> list[Sheet]:
     return [Sheet(name, text, form="data" if kind in _DATA.split() else "prose", lined=True)]
 
 
-def _read_document(file: Path, name: str, note: Note) -> list[Sheet]:
+def _read_document(file: Path, name: str, note: OnNote) -> list[Sheet]:
     try:
         from tracejury.readers._texts._docx import docx_sheets
         from tracejury.readers._texts._pdf import pdf_sheets

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from tracejury.scoring._faithfulness._claims import Statement
-from tracejury.scoring._faithfulness._document import document_judgements
 from tracejury.scoring._faithfulness._judge import Judge
 from tracejury.scoring._faithfulness._judgement import Fault, Judgement
 from tracejury.scoring._faithfulness._score import score
@@ -47,6 +46,9 @@ def faithfulness(
 
 def _of_a_document(run: Trajectory, review: Review | None) -> Scored | NotApplicable | Failed:
     """Most of a document's sentences are its author's own, so only the settled ones count."""
+    # Imported here, since its patterns would slow every start.
+    from tracejury.scoring._faithfulness._document import document_judgements
+
     if not any(step.kind == "retrieval" for step in run.steps):
         return NotApplicable("There is no corpus to check the document against.")
     judged = list(document_judgements(run, review))

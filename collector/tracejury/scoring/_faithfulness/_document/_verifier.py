@@ -45,8 +45,6 @@ def document_judgements(
         for number, step in enumerate(run.steps)
         if step.kind == "retrieval"
     ]
-    if not sources:
-        return
     corpus = Corpus(each for source in sources for each in corpus_passages(source, source.tool))
     figures = Figures(corpus)
     seen = Seen(run)
