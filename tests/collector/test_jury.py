@@ -61,3 +61,11 @@ def test_the_days_budget_favours_flagged_runs_and_outlasts_a_restart(serve, mode
 def test_a_ballot_that_was_paid_for_is_not_dropped_for_a_pass(serve):
     [row] = serve([agent_run(1)], llm_budget={"calls": 1})
     assert (row["verdict"], row["judging_usd"] > 0) == ("incomplete", True)
+
+
+def test_assessing_the_context_takes_nothing_from_the_jurys_day(serve, model, tmp_path):
+    (tmp_path / "agent").mkdir()
+    (tmp_path / "agent/system.md").write_text("You track parcels for this shop.")
+    options = {"assess_context": True, "context_dir": tmp_path / "agent"}
+    rows = serve([lying_run(1), lying_run(2)], llm_budget={"calls": 6}, **options)
+    assert (judged(rows), len(model.requests)) == ([True, True], 12)

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.jurors import DOWN, MODEL, ballot, material_of, persona_of, refund
 from tracejury.evaluator import evaluate
+from tracejury.evaluator._evaluate import carry_out
+from tracejury.evaluator._options import make_plan
 from tracejury.jury._context_dir import read_context
 from tracejury.trajectory import Step, TracejuryError
 
@@ -131,3 +133,12 @@ def test_assessing_the_context_moves_nothing_else_even_when_it_fails(model, fold
     assert "context.contradiction" in [each.rule for each in assessed.context.findings]
     assert (assessed.context.score is None) == bool(llm)
     assert assessed.model_copy(update={"context": None}) == plain
+
+
+def test_assessing_the_context_takes_nothing_from_the_jurys_budget(model):
+    model.script = lambda request: ballot() if persona_of(request) else "No grades."
+    plan = make_plan(llm=MODEL, checks="jury", assess_context=True, llm_budget={"calls": 6})
+    reports = [carry_out(plan, refund()) for _ in range(3)]
+    assert [each.jury.certification for each in reports] == ["GOLD", "GOLD", "INCOMPLETE"]
+    assert [persona_of(each) for each in model.requests].count(None) == 6
+    assert "--llm-budget refused" in reports[2].context.reason

@@ -74,7 +74,10 @@ _CONTEXT = {
         Path, "--domain-knowledge-dir", "DIR", "Ground truth, for the verifiers and the jury."
     ),
     "assess_context": _context(
-        bool, "--assess-context", None, "Also grade the context, as a score of its own."
+        bool,
+        "--assess-context",
+        None,
+        "Also grade the context, with a score and an --llm-budget of its own.",
     ),
 }
 _MODEL = {

@@ -82,8 +82,9 @@ def _judged(plan: Plan, run: Trajectory, case: Case) -> Report:
     if plan.assess_context:
         from tracejury.jury._assessment import assess  # Its patterns would slow every start.
 
+        model = affordable.llm and replace(affordable.llm, allowance=plan.assessment_allowance)
         # A case's references were not given to the agent.
-        report.context = assess(plan.context.merged_with(run, Case()), run, affordable.llm)
+        report.context = assess(plan.context.merged_with(run, Case()), run, model)
     return report
 
 

@@ -13,6 +13,7 @@ from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._thresholds import MEASURED, SCORE, read_thresholds
 from tracejury.evaluator._usage import UsageError, as_list, number, one_of
 from tracejury.jury._rubric import CONVERSATION, Rubric
+from tracejury.llm._allowance import Allowance
 from tracejury.readers._settings import read_settings
 from tracejury.scoring._efficiency import LIMITS
 from tracejury.scoring._injection._packs import read_pack
@@ -110,8 +111,9 @@ def make_plan(rubric: Rubric = CONVERSATION, /, **given: Unpack[Options]) -> Pla
     metrics = [*CHECKS, *(each.name for each in scorers)]
     checks, model, baseline = map(options.get, ("checks", "entailment_model", "baseline"))
     procedure = make_procedure(options, rubric)
+    llm = make_model(options, [seat.model for seat in procedure.seats])
     plan = Plan(
-        llm=make_model(options, [seat.model for seat in procedure.seats]),
+        llm=llm,
         checks=None if checks is None else _chosen(checks, [*metrics, "jury"]),
         deep=bool(options.get("deep")),
         verifier=one_of(options.get("verifier", "rules"), _VERIFIERS, "verifier"),
@@ -127,6 +129,7 @@ def make_plan(rubric: Rubric = CONVERSATION, /, **given: Unpack[Options]) -> Pla
         jury_sample=number(options.get("jury_sample", 1), "--jury-sample", 1),
         context=make_context(options),
         assess_context=bool(options.get("assess_context")),
+        assessment_allowance=Allowance(llm.allowance.limits) if llm and llm.allowance else None,
     )
     _check_models(plan, options)
     return plan

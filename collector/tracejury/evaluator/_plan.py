@@ -41,6 +41,8 @@ class Plan:
     jury_sample: float = 1
     context: AgentContext = field(default_factory=AgentContext)
     assess_context: bool = False
+    assessment_allowance: Allowance | None = None
+    """The model's limits once more, so that grading the context cannot cost a run its jury."""
     daily: bool = False
     """The model's budget is a day's, and running out of it is no fault."""
 
@@ -82,13 +84,13 @@ class Plan:
         """For work that never ends. The folder keeps what has been spent."""
         if self.llm is None:
             return self
+        limits = self.llm.allowance.limits if self.llm.allowance else _USUAL_DAY
         try:
-            allowance = Allowance(
-                self.llm.allowance.limits if self.llm.allowance else _USUAL_DAY, folder
-            )
+            llm = replace(self.llm, allowance=Allowance(limits, folder))
+            apart = Allowance(limits, folder / "context") if self.assess_context else None
         except (OSError, ValueError) as error:
             raise TracejuryError(f"cannot keep the daily budget in {folder}: {error}") from error
-        return replace(self, llm=replace(self.llm, allowance=allowance), daily=True)
+        return replace(self, llm=llm, assessment_allowance=apart, daily=True)
 
 
 DEFAULT_PLAN = Plan()
