@@ -8,8 +8,7 @@ from opentelemetry.sdk.trace import Event, ReadableSpan
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 from opentelemetry.trace import Link, Status
 
-from tracejury.redaction._masking import mask_named
-from tracejury.redaction._secrets import any_secret_name, may_hold_secret
+from tracejury.redaction._masking import SECRETS
 
 
 class MaskingExporter(SpanExporter):
@@ -40,7 +39,7 @@ class MaskingExporter(SpanExporter):
 
     def _mask_resource(self, resource: Resource) -> Resource:
         merged = resource.merge(self._resource)
-        return Resource(_mask_all(merged.attributes), merged.schema_url)
+        return Resource(SECRETS.attributes(merged.attributes), merged.schema_url)
 
 
 def plain_attributes(span: ReadableSpan) -> Mapping[str, Any]:
@@ -50,33 +49,30 @@ def plain_attributes(span: ReadableSpan) -> Mapping[str, Any]:
 
 
 def _is_plainly_clean(span: ReadableSpan) -> bool:
-    """Most spans hold no secret, and one search of all their text shows it."""
-    attributes = plain_attributes(span)
-    if span.status.description or span.events or span.links or any_secret_name(tuple(attributes)):
+    if span.events or span.links:
         return False
-    texts = [value for value in attributes.values() if type(value) not in (int, float, bool)]
-    try:
-        return not may_hold_secret("\n".join([span.name, *texts]).encode())
-    except (TypeError, UnicodeEncodeError):
-        return False
+    texts = (span.name, span.status.description or "")
+    return SECRETS.is_plainly_clean(texts, plain_attributes(span))
 
 
 class _Masked(ReadableSpan):
     def __init__(self, span: ReadableSpan, resource: Resource) -> None:
         status = span.status
         if status.description:
-            status = Status(status.status_code, _mask("", status.description))
+            status = Status(status.status_code, SECRETS.value(status.description))
         super().__init__(
-            name=_mask("", span.name),
+            name=SECRETS.value(span.name),
             context=span.context,
             parent=span.parent,
             resource=resource,
-            attributes=_mask_all(span.attributes),
+            attributes=SECRETS.attributes(span.attributes),
             events=[
-                Event(_mask("", event.name), _mask_all(event.attributes), event.timestamp)
+                Event(
+                    SECRETS.value(event.name), SECRETS.attributes(event.attributes), event.timestamp
+                )
                 for event in span.events
             ],
-            links=[Link(link.context, _mask_all(link.attributes)) for link in span.links],
+            links=[Link(link.context, SECRETS.attributes(link.attributes)) for link in span.links],
             kind=span.kind,
             status=status,
             start_time=span.start_time,
@@ -96,20 +92,3 @@ class _Masked(ReadableSpan):
     @property
     def dropped_links(self) -> int:
         return self._original.dropped_links
-
-
-def _mask_all(attributes: Mapping[str, Any] | None) -> dict[str, Any]:
-    return {name: _mask(name, value) for name, value in (attributes or {}).items()}
-
-
-def _mask(name: str, value: Any) -> Any:
-    if isinstance(value, str):
-        # Protobuf refuses a lone surrogate, and the whole batch would be lost with it.
-        return mask_named(
-            name, value if value.isascii() else value.encode(errors="replace").decode()
-        )
-    if isinstance(value, bytes):
-        return mask_named(name, value.decode("latin-1")).encode("latin-1", errors="replace")
-    if isinstance(value, list | tuple):
-        return tuple(_mask(name, item) for item in value)
-    return _mask_all(value) if isinstance(value, Mapping) else value

@@ -1,21 +1,162 @@
-"""Replacing secrets with `[secret:KIND:keyed-hash]`."""
+"""Replacing secrets and personal data with `[secret:KIND:keyed-hash]`."""
 
 import hmac
 import json
 import os
 import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from tracejury.redaction._secrets import find_secrets, kind_of, may_hold_secret, secret_start
+from tracejury.redaction._identifying import (
+    LONGEST_NAME,
+    any_personal_name,
+    find_identifying,
+    may_identify,
+    one_spelling,
+)
+from tracejury.redaction._personal import personal_mask
+from tracejury.redaction._secrets import (
+    any_secret_name,
+    find_secrets,
+    kind_of,
+    may_hold_secret,
+    secret_start,
+)
 
-_KEY_VARIABLE = "TRACEJURY_MASK_KEY"
+KEY_VARIABLE = "TRACEJURY_MASK_KEY"
 
 # Without a key, a short password could be guessed from its hash.
 _PROCESS_KEY = os.urandom(32)
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _SCALAR = re.compile(rf"{_STRING}|-?\d[\d.eE+-]*")
 # Parsed headers and forms hold a list of values under each name.
-_STRINGS = rf"\[(?:\s*+{_STRING}\s*+,?)++\]"
-_JSON_ITEM = re.compile(rf"({_STRING})(?:(\s*:\s*)({_SCALAR.pattern}|{_STRINGS}))?")
+_SCALARS = rf"\[(?:\s*+(?:{_STRING}|\d{{7,}}+)\s*+,?)++\]"
+_JSON_ITEM = re.compile(rf"({_SCALAR.pattern})(?:(\s*:\s*)({_SCALAR.pattern}|{_SCALARS}))?")
+_SMALLEST_CODE, _SMALLEST_CARD = 1000, 10**13
+_MOST_PASSES = 4
+_NAMES_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Masking:
+    """What to mask, and under which key: by default TRACEJURY_MASK_KEY, or the process's own."""
+
+    key: bytes | None = field(default=None, repr=False)
+    secrets: bool = True
+    personal: bool = False
+
+    def text(self, text: str, name: str = "") -> str:
+        """`name` is what the text is the value of, such as `db.password`, and may give it away."""
+        # A mask changes what stands beside its neighbours, which can give one of them away.
+        for _ in range(_MOST_PASSES):
+            if not self._suspects(text, name):
+                break
+            if _is_json(text):
+                return _JSON_ITEM.sub(self._json_item, text)
+            masked = self._without_secrets(text, name) if self.secrets else text
+            masked = self._without_personal(masked, name) if self.personal else masked
+            if masked == text:
+                break
+            text = masked
+        return text
+
+    def value(self, value: Any, name: str = "") -> Any:
+        """A masked copy of any value that an attribute can have."""
+        if isinstance(value, str):
+            # Protobuf refuses a lone surrogate, and the whole batch would be lost with it.
+            whole = value if value.isascii() else value.encode(errors="replace").decode()
+            return self.text(whole, name)
+        if isinstance(value, bytes):
+            return self.text(value.decode("latin-1"), name).encode("latin-1", errors="replace")
+        if isinstance(value, list | tuple):
+            items = [self.value(item, name) for item in value]
+            return items if isinstance(value, list) else tuple(items)
+        if isinstance(value, Mapping):
+            return self.attributes(value)
+        if isinstance(value, int) and _SMALLEST_CODE <= value < 2**64:
+            masked = self.text(str(value), name)
+            return value if masked == str(value) else masked
+        return value
+
+    def attributes(self, attributes: Mapping[str, Any] | None) -> dict[str, Any]:
+        pairs = (attributes or {}).items()
+        return {self.value(name): self.value(value, str(name)) for name, value in pairs}
+
+    def is_plainly_clean(self, texts: Iterable[str], *values: Mapping[str, Any]) -> bool:
+        """Most spans hold nothing to mask, and a search of all their text at once shows it."""
+        gathered, names = list(texts), list[str]()
+        for each in values:
+            names += each
+            _gather(each.values(), gathered, names)
+        try:
+            data = "\n".join([*gathered, *names]).encode()
+        except (TypeError, UnicodeEncodeError):
+            return False
+        return not (self._may_hold(data) or self._any_telling(names))
+
+    def mask(self, kind: str, value: str, *, personal: bool = False) -> str:
+        key = self.key or _encode(os.environ.get(KEY_VARIABLE, "")) or _PROCESS_KEY
+        same = one_spelling(kind, value) if personal else value
+        digest = hmac.digest(key, _encode(same), "sha256")[:6]
+        return personal_mask(kind, digest) if personal else f"[secret:{kind}:{digest.hex()}]"
+
+    def _may_hold(self, data: bytes) -> bool:
+        return (self.secrets and may_hold_secret(data)) or (self.personal and may_identify(data))
+
+    def _any_telling(self, names: list[str]) -> bool:
+        # Their ends alone, or the caches could be made to hold any amount of text.
+        ends = tuple([name[-LONGEST_NAME:] for name in names])
+        return any(
+            (self.secrets and any_secret_name(some)) or (self.personal and any_personal_name(some))
+            for some in (
+                ends[at : at + _NAMES_AT_ONCE] for at in range(0, len(ends), _NAMES_AT_ONCE)
+            )
+        )
+
+    def _suspects(self, text: str, name: str) -> bool:
+        return (
+            self._may_hold(_encode(text))
+            or (self.secrets and secret_start(name, text) is not None)
+            or (self.personal and any_personal_name((name[-LONGEST_NAME:],)))
+        )
+
+    def _without_secrets(self, text: str, name: str) -> str:
+        if (start := secret_start(name, text)) is not None:
+            secret = text[start:].strip()
+            return text[:start] + self.mask(kind_of(_encode(secret)), secret)
+        data, pieces, position = _encode(text), [], 0
+        for kind, start, end in find_secrets(data):
+            pieces += [_decode(data[position:start]), self.mask(kind, _decode(data[start:end]))]
+            position = end
+        return "".join([*pieces, _decode(data[position:])])
+
+    def _without_personal(self, text: str, name: str) -> str:
+        pieces, position = [], 0
+        for kind, start, end in find_identifying(text, name):
+            pieces += [text[position:start], self.mask(kind, text[start:end], personal=True)]
+            position = end
+        return "".join([*pieces, text[position:]])
+
+    def _json_item(self, item: re.Match[str]) -> str:
+        """Strings are masked decoded, so that escapes neither hide a secret nor change its mask."""
+        first, colon, value = item.groups()
+        masked = self._literal(first, "")
+        if not colon:
+            return masked
+        name = json.loads(first)
+        return masked + colon + _SCALAR.sub(lambda each: self._literal(each[0], name), value)
+
+    def _literal(self, literal: str, name: str) -> str:
+        is_string = literal.startswith('"')
+        if not (is_string or name or len(literal) >= len(str(_SMALLEST_CARD))):
+            return literal
+        value = json.loads(literal) if is_string else literal
+        masked = self.text(value, name)
+        return literal if masked == value else json.dumps(masked, ensure_ascii=literal.isascii())
+
+
+SECRETS = Masking()
 
 
 def mask_secrets(text: str) -> str:
@@ -23,34 +164,39 @@ def mask_secrets(text: str) -> str:
 
     A secret gets the same mask throughout a process, and in all that share TRACEJURY_MASK_KEY.
     """
-    data = _encode(text)
-    if not may_hold_secret(data):
-        return text
-    if _is_json(text):
-        return _JSON_ITEM.sub(_mask_json_item, text)
-    pieces, position = [], 0
-    for kind, start, end in find_secrets(data):
-        pieces += [data[position:start], _mask(kind, data[start:end]).encode()]
-        position = end
-    return b"".join([*pieces, data[position:]]).decode(errors="surrogatepass")
+    return SECRETS.text(text)
 
 
 def mask_named(name: str, value: str) -> str:
     """Like `mask_secrets`, for a value whose name, such as `db.password`, may give it away."""
-    start = secret_start(name, value)
-    if start is None or _is_json(value):
-        return mask_secrets(value)
-    secret = _encode(value[start:].strip())
-    return value[:start] + _mask(kind_of(secret), secret)
+    return SECRETS.text(value, name)
 
 
-def _mask(kind: str, secret: bytes) -> str:
-    key = _encode(os.environ.get(_KEY_VARIABLE, "")) or _PROCESS_KEY
-    return f"[secret:{kind}:{hmac.digest(key, secret, 'sha256')[:6].hex()}]"
+def _gather(values: Iterable[Any], texts: list[str], names: list[str]) -> None:
+    for value in values:
+        if isinstance(value, str):
+            texts.append(value)
+        elif isinstance(value, int):
+            if _SMALLEST_CARD <= value < 2**64:
+                texts.append(str(value))
+        elif isinstance(value, list | tuple):
+            _gather(value, texts, names)
+        elif isinstance(value, bytes):
+            texts.append(value.decode("latin-1"))
+        elif isinstance(value, Mapping):
+            names += value
+            _gather(value.values(), texts, names)
 
 
 def _encode(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
+
+
+def _decode(data: bytes) -> str:
+    try:
+        return data.decode(errors="surrogatepass")
+    except UnicodeDecodeError:  # A very long value is cut by bytes, perhaps within a character.
+        return data.decode(errors="replace")
 
 
 def _is_json(text: str) -> bool:
@@ -61,19 +207,3 @@ def _is_json(text: str) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
-
-
-def _mask_json_item(item: re.Match[str]) -> str:
-    """Strings are masked decoded, so that escapes neither hide a secret nor change its mask."""
-    first, colon, value = item.groups()
-    masked = _mask_literal("", first)
-    if not colon:
-        return masked
-    name = json.loads(first)
-    return masked + colon + _SCALAR.sub(lambda each: _mask_literal(name, each[0]), value)
-
-
-def _mask_literal(name: str, literal: str) -> str:
-    value = json.loads(literal) if literal.startswith('"') else literal
-    masked = mask_named(name, value)
-    return literal if masked == value else json.dumps(masked, ensure_ascii=literal.isascii())
