@@ -1,0 +1,71 @@
+"""What the webhook is told of a failed run."""
+
+import hashlib
+import re
+from typing import get_args
+
+import orjson
+
+from tracejury.redaction import mask_secrets
+from tracejury.scoring._report import Report
+from tracejury.semconv._content import Severity
+from tracejury.trajectory import Trajectory
+from tracejury.writers._plain import one_line
+
+_MOST_LISTED, _MOST_TRACES = 5, 20
+_LONGEST_NAME, _LONGEST_SENTENCE = 200, 400
+# Chat services find links and mentions even in bare text, and share no way to escape them.
+# So the characters that make them give way to others that look alike.
+_LOOK_ALIKES = str.maketrans("<>@#~[]`&\\", "‹›＠＃∼⟦⟧'＆＼")
+_IN_A_LINK = re.compile(r"(?<=\S)[.。](?=[^\W\d]|\d+\.\d)|:(?=\S)")
+
+
+def failure_post(run: Trajectory, report: Report) -> bytes:
+    gravity = get_args(Severity).index
+    worst = sorted(report.findings, key=lambda each: -gravity(each.severity))[:_MOST_LISTED]
+    identity = ascii((run.run_id, run.trace_ids[:1])).encode()
+    return orjson.dumps(
+        {
+            "format_version": 1,
+            "id": hashlib.sha256(identity).hexdigest()[:32],
+            "text": _headline(run, report),
+            "run_id": excerpt(run.run_id, _LONGEST_NAME),
+            "trace_ids": [one_line(each, _LONGEST_NAME) for each in run.trace_ids[:_MOST_TRACES]],
+            "agent": excerpt(run.agent, _LONGEST_NAME),
+            "agent_version": excerpt(run.agent_version, _LONGEST_NAME),
+            "environment": excerpt(run.environment, _LONGEST_NAME),
+            "verdict": report.verdict,
+            "score": report.score,
+            "reasons": [excerpt(each, _LONGEST_SENTENCE) for each in report.reasons[:_MOST_LISTED]],
+            "finding_count": len(report.findings),
+            "findings": [
+                {
+                    "rule": excerpt(each.rule, _LONGEST_NAME),
+                    "severity": each.severity,
+                    "step": each.step,
+                    "message": excerpt(each.message, _LONGEST_SENTENCE),
+                    "fix": excerpt(each.fix, _LONGEST_SENTENCE),
+                }
+                for each in worst
+            ],
+        }
+    )
+
+
+def excerpt(text: str | None, limit: int) -> str | None:
+    """Masked before it is cut, since half a secret would not be known for one."""
+    return one_line(mask_secrets(text), limit) if text else None
+
+
+def _headline(run: Trajectory, report: Report) -> str:
+    where = f" in {_inert(run.environment)}" if run.environment else ""
+    score = "" if report.score is None else f" with a score of {report.score:g}"
+    why = f": {_inert(report.reasons[0], _LONGEST_SENTENCE)}" if report.reasons else ""
+    return (
+        f"Run {_inert(run.run_id)} of {_inert(run.agent or 'an agent')} failed{where}{score}{why}"
+    )
+
+
+def _inert(text: str, limit: int = _LONGEST_NAME) -> str:
+    line = (excerpt(text, limit) or "").translate(_LOOK_ALIKES)
+    return _IN_A_LINK.sub(lambda match: "∶" if match[0] == ":" else "·", line)
