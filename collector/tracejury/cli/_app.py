@@ -23,6 +23,7 @@ from tracejury.cli._key import key
 from tracejury.cli._models import models
 from tracejury.cli._output import complain, guarded_streams, stdout, warnings_as_complaints
 from tracejury.cli._pool import pool
+from tracejury.cli._rescore import rescore
 from tracejury.cli._run import run_task
 from tracejury.cli._serve import serve
 from tracejury.cli._show import show
@@ -30,6 +31,7 @@ from tracejury.cli._simulate import simulate_runs
 from tracejury.cli._sql import sql
 from tracejury.cli._stats import stats
 from tracejury.cli._suite import run_suite
+from tracejury.cli._upkeep import backup, delete, status
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo)
@@ -45,7 +47,11 @@ app.command()(compare_judges)
 app.command()(models)
 app.command("import")(import_runs)
 app.command("export")(export_runs)
-app.command()(serve)
+app.command(context_settings={"auto_envvar_prefix": "TRACEJURY"})(serve)
+app.command()(status)
+app.command()(rescore)
+app.command()(delete)
+app.command()(backup)
 app.command()(sql)
 app.command("simulate")(simulate_runs)
 app.add_typer(audit, name="audit")

@@ -1,7 +1,7 @@
 """Giving a command the options of an evaluation."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
@@ -14,11 +14,15 @@ from tracejury.cli._plan_options import OPTIONS
 Command = Callable[..., None]
 
 
-def with_plan(command: Command, only: tuple[str, ...] = tuple(OPTIONS)) -> Command:
+def with_plan(
+    command: Command, only: tuple[str, ...] = tuple(OPTIONS), more: Mapping[str, Any] = {}
+) -> Command:
     """Gives a command these options. It gets them as a `plan`, or as they are in `options`.
 
-    One that the command declares itself, such as `seed`, serves both.
+    One that the command declares itself, such as `seed`, serves both. `more` are other options
+    to be given among them.
     """
+    annotations = {**more, **{name: OPTIONS[name] for name in only}}
     own = dict(inspect.signature(command).parameters)
     wants_a_plan = own.pop("plan", None) is not None
     own.pop("options", None)
@@ -27,7 +31,7 @@ def with_plan(command: Command, only: tuple[str, ...] = tuple(OPTIONS)) -> Comma
     def run(**given: Any) -> None:
         from tracejury.evaluator._options import BY_NAME, make_plan
 
-        options = {name: given[name] if name in own else given.pop(name) for name in only}
+        options = {name: given[name] if name in own else given.pop(name) for name in annotations}
         for name in options.keys() & BY_NAME:
             options[name] = _pairs(options[name] or [])
         if "env_file" in options:
@@ -38,10 +42,8 @@ def with_plan(command: Command, only: tuple[str, ...] = tuple(OPTIONS)) -> Comma
             )
 
     added = [
-        inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=OPTIONS[name]
-        )
-        for name in only
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in annotations.items()
         if name not in own
     ]
     vars(run)["__signature__"] = inspect.Signature([*own.values(), *added])

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import typer
 
 
-def _option(panel: str, kind: Any, flag: str, metavar: str | None, text: str, **more: Any) -> Any:
-    option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel, **more)
-    return Annotated[kind | None, option]
+def option(panel: str, kind: Any, flag: str, metavar: str | None, text: str, **more: Any) -> Any:
+    told = typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel, **more)
+    return Annotated[kind | None, told]
 
 
 _check, _jury, _context, _model = (
-    partial(_option, panel) for panel in ("Checks", "Jury", "The agent's context", "Model")
+    partial(option, panel) for panel in ("Checks", "Jury", "The agent's context", "Model")
 )
 
 _CHECKS = {

@@ -1,7 +1,6 @@
 """The arguments by which commands are pointed at runs."""
 
-import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,15 +9,15 @@ import typer
 if TYPE_CHECKING:
     from tracejury.store import Selection
 
-_AGE = re.compile(r"(\d{1,6})\s*([smhdw])", re.IGNORECASE)
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _PANEL = "Selecting runs"
 
 
 def _moment(text: str) -> datetime:
+    from tracejury.readers._durations import read_duration
+
     try:
-        if age := _AGE.fullmatch(text.strip()):
-            return datetime.now(UTC) - timedelta(**{_UNITS[age[2].lower()]: int(age[1])})
+        if (age := read_duration(text)) is not None:
+            return datetime.now(UTC) - age
         return datetime.fromisoformat(text.strip().upper()).astimezone()
     except (ValueError, OverflowError):
         raise typer.BadParameter(

@@ -1,73 +1,80 @@
 """`tracejury serve`."""
 
-import os
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from tracejury.cli._checking import with_plan
 from tracejury.cli._output import stderr, stdout
+from tracejury.cli._plan_options import option
 from tracejury.writers._plain import one_line
 
-
-@with_plan
-def serve(
-    options: dict[str, Any],
-    db: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="The store's file, made if missing.")
-    ] = None,
-    host: Annotated[
-        str, typer.Option(help="The address to listen on. Off loopback it needs TRACEJURY_TOKEN.")
-    ] = "127.0.0.1",
-    grpc_port: Annotated[
-        int, typer.Option(min=0, max=65535, help="For OTLP over gRPC; 0 picks a free one.")
-    ] = 4317,
-    http_port: Annotated[
-        int, typer.Option(min=0, max=65535, help="For OTLP over HTTP; 0 picks a free one.")
-    ] = 4318,
-    no_score: Annotated[bool, typer.Option("--no-score", help="Only store the spans.")] = False,
-    idle_timeout: Annotated[
-        float | None,
-        typer.Option(help="Seconds of silence that close a run whose end was not seen."),
-    ] = None,
-    no_history: Annotated[
-        bool,
-        typer.Option(
-            "--no-history", help="Score each run without its conversation's earlier turns."
-        ),
-    ] = False,
-) -> None:
-    """Collect spans over OTLP, store them, and score each run when it completes."""
+if TYPE_CHECKING:
     from tracejury.collector import Collector
+
+_server, _scoring, _keeping = (
+    partial(option, panel) for panel in ("Server", "Scoring", "What is kept and sent on")
+)
+_SETTINGS = {
+    "db": _server(Path, "--db", "PATH", "The store's file, made if missing.", dir_okay=False),
+    "host": _server(str, "--host", "H", "127.0.0.1 by default. Off loopback it needs tokens."),
+    "grpc_port": _server(int, "--grpc-port", "N", "4317; 0 picks a free one.", min=0, max=65535),
+    "http_port": _server(int, "--http-port", "N", "4318; 0 picks a free one.", min=0, max=65535),
+    "tls_cert": _server(Path, "--tls-cert", "FILE", "A certificate in PEM, for both protocols."),
+    "tls_key": _server(Path, "--tls-key", "FILE", "Its key."),
+    "memory": _server(str, "--memory", "SIZE", "The most that each process takes; 2GB by default."),
+    "score": _scoring(bool, "--score/--no-score", None, "--no-score only stores the spans."),
+    "history": _scoring(
+        bool, "--history/--no-history", None, "Use a conversation's earlier turns as evidence."
+    ),
+    "idle_timeout": _scoring(
+        str, "--idle-timeout", "SECONDS", "The silence that closes a run whose end was not seen."
+    ),
+    "workers": _scoring(int, "--workers", "N", "Processes that score; 2 by default.", min=0),
+    "score_timeout": _scoring(
+        str, "--score-timeout", "SECONDS", "For one run: 60 by default, or 900 with a model."
+    ),
+    "retention": _keeping(str, "--retention", "AGE", "Delete traces after this long, such as 30d."),
+    "drop_non_agent": _keeping(
+        bool, "--drop-non-agent", None, "Delete traces with no agent activity."
+    ),
+    "mask": _keeping(str, "--mask", "secrets,personal", "Mask these before storing."),
+    "forward_to": _keeping(str, "--forward-to", "URL", "Another OTLP endpoint."),
+    "forward_protocol": _keeping(str, "--forward-protocol", "NAME", "http/protobuf or grpc."),
+    "forward": _keeping(str, "--forward", "all|spans|scores", "What is forwarded."),
+    "webhook": _keeping(str, "--webhook", "URL", "Where each failed run is posted."),
+}
+
+
+@partial(with_plan, more=_SETTINGS)
+def serve(options: dict[str, Any]) -> None:
+    """Collect spans over OTLP, store them, and score each run when it completes.
+
+    Each option can also be in the --config file, or in the variable TRACEJURY_<OPTION>.
+    """
+    from tracejury.collector._settings import gather_settings
     from tracejury.workflows import _serve
 
-    token = os.environ.get("TRACEJURY_TOKEN", "").strip()
-    collector = Collector(
-        db,
-        host=host,
-        grpc_port=grpc_port,
-        http_port=http_port,
-        score=not no_score,
-        idle_timeout=idle_timeout,
-        history=not no_history,
-        token=token,
-        **options,
-    )
+    flags = {name: options.pop(name) for name in _SETTINGS}
+    _serve.serve(gather_settings(options["config"], flags) | options, _announce, _say_stopping)
 
-    def announce() -> None:
-        facts = {
-            "Store": str(collector.db),
-            "Scoring": "off" if no_score else f"on, {collector._plan}",
-            "Idle": f"{collector.idle_timeout:g} s of silence close a run whose end was not seen",
-            "Token": "required" if token else "none; loopback only",
-            "OTLP/gRPC": collector.grpc_address,
-            "OTLP/HTTP": collector.http_url,
-        }
-        lines = (f"{name:<10} {one_line(fact)}" for name, fact in facts.items())
-        stdout.print("\n".join(lines), soft_wrap=True)
 
-    def say_stopping() -> None:
-        stderr.print("Finishing what is under way; signal again to stop at once.", soft_wrap=True)
+def _announce(collector: "Collector") -> None:
+    settings = collector._settings
+    facts = {
+        "Store": str(collector.db),
+        "Scoring": f"on, {collector._plan}" if settings.score else "off",
+        "Idle": f"{collector.idle_timeout:g} s of silence close a run whose end was not seen",
+        "Token": "none; loopback only" if collector._access.is_open else "required",
+        "Masking": " and ".join(sorted(settings.mask, reverse=True)),
+        "Retention": settings.retention and f"{settings.retention / 86_400:.3g} days",
+        "Forwards": settings.forward_to and settings.forward,
+        "OTLP/gRPC": collector.grpc_address,
+        "OTLP/HTTP": collector.http_url,
+    }
+    lines = (f"{name:<10} {one_line(fact)}" for name, fact in facts.items() if fact)
+    stdout.print("\n".join(lines), soft_wrap=True)
 
-    _serve.serve(collector, announce, say_stopping)
+
+def _say_stopping() -> None:
+    stderr.print("Finishing what is under way; signal again to stop at once.", soft_wrap=True)

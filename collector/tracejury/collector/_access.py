@@ -2,11 +2,73 @@
 
 import hmac
 import ipaddress
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from enum import Flag, auto
 from urllib.parse import urlsplit
 
+from tracejury.trajectory import TracejuryError
+
 TOKEN_VARIABLE = "TRACEJURY_TOKEN"
-NEEDS_TOKEN = f"this collector needs its {TOKEN_VARIABLE}, sent as `Authorization: Bearer TOKEN`"
+
+
+class Right(Flag):
+    SEND = auto()
+    READ = auto()
+    CHANGE = auto()
+
+
+_EVERY_RIGHT = Right.SEND | Right.READ | Right.CHANGE
+_DEEDS = {Right.SEND: "send telemetry", Right.READ: "read", Right.CHANGE: "change the store"}
+
+
+class NoTokenError(TracejuryError):
+    pass
+
+
+class ForbiddenError(TracejuryError):
+    pass
+
+
+class Access:
+    """With no token at all, it lets in any local process, and no web page."""
+
+    def __init__(
+        self, send: Sequence[str] = (), read: Sequence[str] = (), change: Sequence[str] = ()
+    ) -> None:
+        self._rights: dict[bytes, Right] = {}
+        for tokens, rights in ((send, Right.SEND), (read, Right.READ), (change, _EVERY_RIGHT)):
+            for token in filter(None, tokens):
+                if self._rights.setdefault(token.encode(), rights) != rights:
+                    raise TracejuryError("token, send_token and read_token must all differ")
+        self.is_open = not self._rights
+
+    def entrust(self, token: str) -> None:
+        """Give every right to one more token."""
+        self._rights[token.encode()] = _EVERY_RIGHT
+
+    def require(self, right: Right, authorization: str) -> None:
+        if self.is_open:
+            return
+        scheme, _, offered = authorization.partition(" ")
+        borne = offered.strip().encode() if scheme.lower() == "bearer" else b""
+        held = [each for token, each in self._rights.items() if hmac.compare_digest(borne, token)]
+        if not held:
+            raise NoTokenError(
+                "this collector needs a token, sent as `Authorization: Bearer TOKEN`; "
+                f"commands take it from {TOKEN_VARIABLE}"
+            )
+        if right not in held[0]:
+            raise ForbiddenError(f"this token may not {_DEEDS[right]}")
+
+    def refuse_web_pages(self, headers: Mapping[str, str]) -> None:
+        host = headers.get("host", "")
+        # A page can point its own name at 127.0.0.1, and then is of the same origin as we are.
+        # Where a token is needed it gains nothing by that, and any name may be ours.
+        if self.is_open and not is_loopback(_hostname(host)):
+            raise ForbiddenError("without tokens, the Host must be localhost or a loopback address")
+        origin = headers.get("origin")
+        if origin is not None and origin not in (f"http://{host}", f"https://{host}"):
+            raise ForbiddenError("requests from another origin are refused")
 
 
 def is_loopback(host: str) -> bool:
@@ -14,28 +76,6 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-def bears(authorization: str, token: str | None) -> bool:
-    if token is None:
-        return True
-    scheme, _, offered = authorization.partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(
-        offered.strip().encode(), token.encode()
-    )
-
-
-def browser_objection(headers: Mapping[str, str], token: str | None) -> str | None:
-    """Why the request may be the work of some web page, if it may."""
-    host = headers.get("host", "")
-    # A page can point its own name at 127.0.0.1, and then is of the same origin as we are.
-    # Where a token is needed it gains nothing by that, and any name may be ours.
-    if token is None and not is_loopback(_hostname(host)):
-        return f"without a {TOKEN_VARIABLE}, the Host must be localhost or a loopback address"
-    origin = headers.get("origin")
-    if origin is not None and origin not in (f"http://{host}", f"https://{host}"):
-        return "requests from another origin are refused"
-    return None
 
 
 def _hostname(host: str) -> str:

@@ -15,6 +15,8 @@ class Address:
     instance: str
     """Tells this collector from another that has taken its port after a crash."""
     token: str | None
+    certificate: str | None = None
+    """What it shows under TLS, which need not name the address that leads to it from here."""
 
 
 def address_file(db: Path) -> Path:
@@ -35,7 +37,7 @@ def write_address(db: Path, address: Address) -> None:
 def read_address(db: Path) -> Address | None:
     try:
         note = orjson.loads(address_file(db).read_bytes())
-        return Address(note["url"], note["instance"], note["token"])
+        return Address(note["url"], note["instance"], note["token"], note.get("certificate"))
     except (OSError, ValueError, KeyError, TypeError):
         return None
 

@@ -8,28 +8,52 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from tracejury.collector import _wire as wire
 from tracejury.collector._intake import MIB, Intake
-from tracejury.store._store import Store
-from tracejury.trajectory import TracejuryError
+from tracejury.collector._masking import Masker
+from tracejury.collector._status import Status
+from tracejury.scoring import Report
+from tracejury.store._backup import pieces
+from tracejury.store._run_rows import digest, run_rows
+from tracejury.store._store import Store, storable
+from tracejury.store._tasks import Revision
+from tracejury.trajectory import TracejuryError, Trajectory
 
 Handler = Callable[[bytes], Response]
+_JSON = "application/json"
 
 
 class Api:
-    def __init__(self, store: Store, intake: Intake, *, scoring: bool) -> None:
+    def __init__(
+        self,
+        store: Store,
+        intake: Intake,
+        masker: Masker | None,
+        status: Callable[[], Status],
+        *,
+        scoring: bool,
+    ) -> None:
         self._store = store
         self._intake = intake
+        self._masker = masker
         self._scoring = scoring
         self.reads: dict[str, Handler] = {
-            "/api/sql": self._sql,
             "/api/trajectories": self._trajectories,
             "/api/reports": self._reports,
             "/api/spans": self._spans,
             "/api/logs": self._logs,
+            "/api/run-ids": self._run_ids,
             "/api/backlog": self._backlog,
+            "/api/status": lambda _: Response(wire.STATUS.write(status()), media_type=_JSON),
+            "/api/backup": lambda _: _stream(map(wire.framed, pieces(store.database))),
         }
-        self.writes: dict[str, Handler] = {"/api/add": self._add, "/api/save": self._save}
+        self.changes: dict[str, Handler] = {
+            "/api/add": self._add,
+            "/api/save": self._save,
+            "/api/revise": self._revise,
+            "/api/rescore": self._rescore,
+            "/api/delete": self._delete,
+        }
 
-    def _sql(self, body: bytes) -> Response:
+    def sql(self, body: bytes, accept: str) -> Response:
         table = self._store.sql(wire.QUERY.read(body).query)
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, table.schema) as writer:
@@ -50,6 +74,10 @@ class Api:
     def _logs(self, body: bytes) -> Response:
         return _stream(map(wire.LOG.write, self._store.logs(wire.SELECTION.read(body))))
 
+    def _run_ids(self, body: bytes) -> Response:
+        ids = self._store.run_ids(wire.SELECTION.read(body))
+        return Response(wire.IDS.write(ids), media_type=_JSON)
+
     def _backlog(self, body: bytes) -> Response:
         backlog = self._store.backlog
         up_to = wire.WAIT.read(body).up_to
@@ -62,20 +90,41 @@ class Api:
         telemetry = [each.span or each.log for each in additions]
         if not all(telemetry):
             raise TracejuryError("each line must hold a span or a log record")
-        self._intake.commit(list(filter(None, telemetry)), settled=True)
+        self._intake.add_whole_traces(list(filter(None, telemetry)))
         return JSONResponse({})
 
     def _save(self, body: bytes) -> Response:
-        result = wire.RESULT.read(body)
-        self._store.save(result.trajectory, result.report)
+        self._store.save(*self._masked(wire.RESULT.read(body)))
         return JSONResponse({})
+
+    def _revise(self, body: bytes) -> Response:
+        with storable("a run"):
+            revisions = [
+                Revision(digest(result.trajectory), run_rows(*self._masked(result)))
+                for result in map(wire.RESULT.read, body.splitlines())
+            ]
+            return JSONResponse({"runs": self._store.rescoring.revise(revisions)})
+
+    def _rescore(self, body: bytes) -> Response:
+        asked = wire.RESCORE.read(body)
+        queued = self._store.rescoring.queue(asked.selection, runs=asked.runs)
+        return Response(wire.QUEUED.write(queued), media_type=_JSON)
+
+    def _delete(self, body: bytes) -> Response:
+        deleted = self._store.delete(wire.SELECTION.read(body))
+        return Response(wire.DELETED.write(deleted), media_type=_JSON)
+
+    def _masked(self, result: wire.Result) -> tuple[Trajectory, Report]:
+        if self._masker is None:
+            return result.trajectory, result.report
+        return self._masker.result(result.trajectory, result.report)
 
 
 def _stream(lines: Iterator[bytes]) -> Response:
     chunks = _chunks(lines)
     # Taken now, so that a query that fails is answered with its reason.
     first = next(chunks)
-    return StreamingResponse(chain([first], chunks), media_type="application/jsonl")
+    return StreamingResponse(chain([first], chunks), media_type="application/octet-stream")
 
 
 def _chunks(lines: Iterator[bytes]) -> Iterator[bytes]:

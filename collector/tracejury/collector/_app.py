@@ -1,115 +1,120 @@
-"""The HTTP application: OTLP, the API and `/healthz`, behind one guard."""
+"""The HTTP application: OTLP, and any other routes, behind one guard."""
 
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import anyio
-import orjson
 from starlette.applications import Starlette
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tracejury.collector._access import NEEDS_TOKEN, bears, browser_objection
-from tracejury.collector._api import Api, Handler
+from tracejury.collector._access import Access, ForbiddenError, NoTokenError, Right
 from tracejury.collector._exchange import (
     JSON,
     PROTOBUF,
-    decompress,
+    gunzip,
+    is_gzipped,
     media_type,
     read_body,
     refusal,
     reply,
 )
-from tracejury.collector._intake import MIB, BusyError, Intake, TooLargeError
-from tracejury.collector._signals import SIGNALS, Signal
-from tracejury.readers._otlp import parse_json
+from tracejury.collector._intake import BusyError, Intake, Place, TooLargeError
+from tracejury.collector._signals import SIGNALS, Exported, Signal
 from tracejury.store._database import StoreFailedError
 from tracejury.trajectory import TracejuryError
 
-_HEALTH = "/healthz"
-_STATUSES = {BusyError: 503, StoreFailedError: 503, TooLargeError: 413}
+_Result = TypeVar("_Result")
+_STATUSES = {
+    BusyError: 503,
+    StoreFailedError: 503,
+    TooLargeError: 413,
+    NoTokenError: 401,
+    ForbiddenError: 403,
+}
+# A smaller body is decoded in less time than it takes to hand it to a thread.
+_WORTH_A_THREAD = 16 * 2**10
 
 
-def make_app(api: Api | None, intake: Intake, token: str | None, instance: str) -> Starlette:
-    """With no `api` it only takes OTLP."""
-    # Writers have threads of their own, so that slow queries cannot hold up a commit.
-    writers = _Writers(intake)
-    posts = {signal.http_path: partial(writers.otlp, signal) for signal in SIGNALS}
-    if api:
-        posts |= {path: partial(writers.write, handler) for path, handler in api.writes.items()}
-        posts |= {path: partial(_read, handler) for path, handler in api.reads.items()}
+@dataclass(frozen=True, slots=True)
+class Door:
+    """A route. It cannot be made without saying who may use it."""
 
-    async def health(_: Request) -> Response:
-        return JSONResponse({"status": "ok", "instance": instance})
+    method: str
+    path: str
+    right: Right | None
+    answer: Callable[[Request], Awaitable[Response]]
 
+
+def make_app(intake: Intake, access: Access, doors: Sequence[Door] = ()) -> Starlette:
+    # Decoding has threads of its own, so that slow queries cannot hold it up. More would not be
+    # quicker, and each multiplies its body's size.
+    threads = anyio.CapacityLimiter(2)
+    otlp = [
+        Door("POST", signal.http_path, Right.SEND, partial(_export, signal, intake, threads))
+        for signal in SIGNALS
+    ]
     return Starlette(
         routes=[
-            Route(_HEALTH, health),
-            *(Route(path, endpoint, methods=["POST"]) for path, endpoint in posts.items()),
+            Route(door.path, partial(_guarded, door, access, intake), methods=[door.method])
+            for door in (*otlp, *doors)
         ],
-        middleware=[Middleware(_Guard, token)],
         exception_handlers=dict.fromkeys(
             (TracejuryError, HTTPException, ClientDisconnect), _refuse
         ),
     )
 
 
-class _Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app = app
-        self._token = token
+async def in_a_thread(
+    request: Request,
+    body: bytes,
+    place: Place,
+    work: Callable[[bytes], _Result],
+    threads: anyio.CapacityLimiter,
+) -> _Result:
+    """What `work` makes of the body, decompressed."""
+    gzipped = is_gzipped(request.headers)
+    return await anyio.to_thread.run_sync(
+        lambda: work(gunzip(body, place) if gzipped else body), limiter=threads
+    )
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
-        answer = self._app
-        if objection := browser_objection(headers, self._token):
-            answer = refusal(403, objection, headers)
-        elif scope["path"] != _HEALTH and not bears(headers.get("authorization", ""), self._token):
-            answer = refusal(401, NEEDS_TOKEN, headers)
-        await answer(scope, receive, send)
+
+async def _guarded(door: Door, access: Access, intake: Intake, request: Request) -> Response:
+    try:
+        access.refuse_web_pages(request.headers)
+        if door.right:
+            access.require(door.right, request.headers.get("authorization", ""))
+    except TracejuryError:
+        intake.count("unauthorized")
+        raise
+    return await door.answer(request)
 
 
-class _Writers:
-    def __init__(self, intake: Intake) -> None:
-        self._intake = intake
-        self._threads = anyio.CapacityLimiter(intake.limits.queued_requests)
+async def _export(
+    signal: Signal, intake: Intake, threads: anyio.CapacityLimiter, request: Request
+) -> Response:
+    encoding = media_type(request.headers)
+    if encoding not in (PROTOBUF, JSON):
+        raise HTTPException(415, f"the Content-Type must be {PROTOBUF} or {JSON}")
 
-    async def otlp(self, signal: Signal, request: Request) -> Response:
-        if media_type(request.headers) not in (PROTOBUF, JSON):
-            raise HTTPException(415, f"the Content-Type must be {PROTOBUF} or {JSON}")
-        return await self.write(partial(self._export, signal, request.headers), request)
+    def export(body: bytes) -> Exported:
+        return signal.export(intake, body, encoding == JSON)
 
-    async def write(self, handler: Handler, request: Request) -> Response:
-        with self._intake.place() as place:
-            body = await read_body(request, place)
-            return await anyio.to_thread.run_sync(
-                lambda: handler(decompress(body, request.headers, place)), limiter=self._threads
-            )
-
-    def _export(self, signal: Signal, headers: Headers, body: bytes) -> Response:
-        if media_type(headers) == PROTOBUF:
-            message = signal.parse(body)
+    with intake.place() as place:
+        body = await read_body(request, place)
+        if len(body) < _WORTH_A_THREAD and not is_gzipped(request.headers):
+            response, stored = export(body)
         else:
-            try:
-                document = orjson.loads(body.removeprefix(b"\xef\xbb\xbf") or b"{}")
-            except orjson.JSONDecodeError as error:
-                raise TracejuryError(f"not valid JSON: {error}") from error
-            message = parse_json(document, signal.request())
-        return reply(signal.export(self._intake, message), headers)
-
-
-async def _read(handler: Handler, request: Request) -> Response:
-    """A question takes no place in the queue, so that a full one can still be looked into."""
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MIB:
-            raise TooLargeError("the request is over the limit of 1 MiB")
-    return await anyio.to_thread.run_sync(handler, bytes(body))
+            response, stored = await in_a_thread(request, body, place, export, threads)
+        del body
+        if stored:
+            await asyncio.wrap_future(stored)
+    return reply(response, request.headers)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

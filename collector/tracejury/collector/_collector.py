@@ -3,62 +3,66 @@
 import ipaddress
 import os
 import secrets
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Self, Unpack
+import time
+from contextlib import ExitStack, closing
+from typing import Any, Self
 
-from tracejury.collector._access import TOKEN_VARIABLE, is_loopback
+from tracejury.collector._access import TOKEN_VARIABLE, Access, is_loopback
 from tracejury.collector._address import Address, remove_address, write_address
+from tracejury.collector._api import Api
+from tracejury.collector._app import make_app
 from tracejury.collector._connect import open_or_find, store_path
+from tracejury.collector._doors import api_doors, watching_doors
+from tracejury.collector._grpc import serving_grpc
+from tracejury.collector._http import authority, listen, resolve, serving_http
 from tracejury.collector._intake import Intake, Limits
+from tracejury.collector._judge import Brief
+from tracejury.collector._log import log
+from tracejury.collector._masking import Masker, mask_key
+from tracejury.collector._metrics import REFUSALS, Metrics
+from tracejury.collector._news import News
+from tracejury.collector._outlets import Destinations, Outlets
+from tracejury.collector._scoring import Scorer
+from tracejury.collector._settings import Settings
+from tracejury.collector._status import Running, Status
+from tracejury.collector._tls import checked_tls
+from tracejury.collector._upkeep import sweeping
+from tracejury.collector._workers import make_crew
+from tracejury.evaluator._options import Options, make_plan
+from tracejury.store._counts import counts
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
+from tracejury.trajectory._keys import unknown_key
 
-if TYPE_CHECKING:
-    from tracejury.evaluator._options import Options
-
-_IDLE_TIMEOUT = 30.0
 _PATIENCE = 3.0
+# The rest is for requests, results, threads, and what DuckDB does not count.
+_DUCKDB_SHARE = 0.25
 
 
 class Collector:
-    """Takes OTLP into the store at `db` and scores each run, in background threads.
+    """Takes OTLP into the store at `db` and scores each run, in the background.
 
     Use it as a context manager. Leaving it finishes the requests under way, and scores what is
-    complete. A port of 0 picks a free one. Off loopback, `token` defaults to TRACEJURY_TOKEN.
-    With `history`, a run is scored with the earlier runs of its conversation as evidence. The
-    other options are those of `evaluate`.
+    complete. The keywords are the settings of `tracejury serve` and the options of `evaluate`. A
+    port of 0 picks a free one. Off loopback, `token` defaults to TRACEJURY_TOKEN.
     """
 
     http_url: str
     grpc_address: str
 
-    def __init__(
-        self,
-        db: str | os.PathLike[str] | None = None,
-        *,
-        host: str = "127.0.0.1",
-        grpc_port: int = 4317,
-        http_port: int = 4318,
-        score: bool = True,
-        idle_timeout: float | None = None,
-        history: bool = True,
-        token: str | None = None,
-        **options: "Unpack[Options]",
-    ) -> None:
-        # Imported here, so that a command that only reads the store loads no scorer.
-        from tracejury.evaluator._options import make_plan
-
-        self.idle_timeout = _IDLE_TIMEOUT if idle_timeout is None else idle_timeout
-        if not self.idle_timeout > 0:
-            raise TracejuryError("the idle timeout must be more than 0 seconds")
+    def __init__(self, db: str | os.PathLike[str] | None = None, **given: Any) -> None:
+        known = [*Settings.model_fields, *Options.__annotations__]
+        for stray in given.keys() - known:
+            raise TypeError(unknown_key(stray, known))
+        own = {name: given.pop(name) for name in given.keys() & Settings.model_fields}
+        self._settings = settings = Settings.of(own)
+        if settings.drop_non_agent and not settings.score:
+            raise TracejuryError("drop_non_agent needs scoring, which finds what a trace holds")
         self.db = store_path(db)
-        self._host = host
-        self._grpc_port = grpc_port
-        self._http_port = http_port
-        self._score = score
-        self._plan = make_plan(**options)
-        self._history = history
-        self._token = token
+        self.idle_timeout = settings.idle_timeout
+        self._tls = checked_tls(settings.tls_cert, settings.tls_key)
+        self._outlets = Outlets(self.db, _destinations(settings))
+        self._plan = make_plan(**given)
         self._limits = Limits()
 
     def __enter__(self) -> Self:
@@ -71,53 +75,102 @@ class Collector:
         self._parts.close()
 
     def _start(self, parts: ExitStack) -> None:
-        # Imported here, so that a command that only reads the store loads no server.
-        from tracejury.collector._api import Api
-        from tracejury.collector._app import make_app
-        from tracejury.collector._grpc import serving_grpc
-        from tracejury.collector._http import authority, listen, resolve, serving_http
-        from tracejury.collector._scoring import Scorer
-
-        ip = resolve(self._host)
-        token = self._token_for(ip)
+        settings, tls = self._settings, self._tls
+        ip = resolve(settings.host)
+        access = self._access = self._access_at(ip)
         store = self._store = parts.enter_context(self._open())
-        listener = parts.enter_context(listen(ip, self._http_port, "HTTP"))
+        listener = parts.enter_context(listen(ip, settings.http_port, "HTTP"))
         http_port = listener.getsockname()[1]
         # Tried first, because gRPC reports a busy port at length and without the cause.
-        listen(ip, self._grpc_port, "gRPC").close()
+        listen(ip, settings.grpc_port, "gRPC").close()
 
-        if self._score:
-            self._plan = self._plan.day_by_day(self.db.with_name(f"{self.db.name}.budget"))
-        scorer = Scorer(store, self._plan, self.idle_timeout, self._history)
-        if self._score:
-            parts.enter_context(scorer.running())
-        intake = Intake(store, self._limits, scorer.wake)
-        grpc_port = parts.enter_context(serving_grpc(authority(ip, self._grpc_port), intake, token))
-        instance = secrets.token_hex(8)
-        app = make_app(Api(store, intake, scoring=self._score), intake, token, instance)
-        parts.enter_context(serving_http(listener, app))
-        self.grpc_address = authority(ip, grpc_port)
-        self.http_url = f"http://{authority(ip, http_port)}"
+        masker, metrics = self._masker(), Metrics(self._status)
+        self._start_work(parts, masker, metrics)
+        intake = Intake(store, self._limits, masker.telemetry if masker else list)
+        self._intake = parts.enter_context(closing(intake))
+        grpc = serving_grpc(authority(ip, settings.grpc_port), intake, access, tls)
+        self.grpc_address = authority(ip, parts.enter_context(grpc))
+        instance, own_token = secrets.token_hex(8), secrets.token_urlsafe()
+        access.entrust(own_token)
+        api = Api(store, intake, masker, self._status, scoring=settings.score)
+        doors = [*api_doors(api, intake), *watching_doors(instance, self._problem, metrics.text)]
+        parts.enter_context(serving_http(listener, make_app(intake, access, doors), tls))
+        scheme = "https" if tls else "http"
+        self.http_url = f"{scheme}://{authority(ip, http_port)}"
 
         # Removed first on the way out: a command that comes then waits for the final scores.
-        local_url = f"http://{authority(_reachable(ip), http_port)}"
-        write_address(self.db, Address(local_url, instance, token))
+        local_url = f"{scheme}://{authority(_reachable(ip), http_port)}"
+        write_address(self.db, Address(local_url, instance, own_token, tls and tls.certificate))
         parts.callback(remove_address, self.db.resolve())
 
-    def _token_for(self, ip: str) -> str | None:
-        offered = self._token or ("" if is_loopback(ip) else os.environ.get(TOKEN_VARIABLE, ""))
-        token = offered.strip()
-        if not token and not is_loopback(ip):
-            raise TracejuryError(f"{self._host} is not a loopback address: set {TOKEN_VARIABLE}")
-        if not (token.isascii() and token.isprintable()):
-            raise TracejuryError(f"{TOKEN_VARIABLE} must be printable ASCII")
-        return token or None
+    def _start_work(self, parts: ExitStack, masker: Masker | None, metrics: Metrics) -> None:
+        """All that goes on behind the receivers."""
+        settings, store = self._settings, self._store
+        self._started_at = time.monotonic()
+        if settings.score:
+            self._plan = self._plan.day_by_day(self.db.with_name(f"{self.db.name}.budget"))
+        brief = Brief(self._plan, settings.history, masker)
+        self._crew = make_crew(brief, settings.workers, settings.score_timeout)
+        self._scorer = Scorer(store, self._crew, settings.idle_timeout)
+        store.listener = News(parts.enter_context(self._outlets), metrics, self._scorer.wake)
+        if settings.score:
+            parts.enter_context(self._scorer.running())
+        parts.enter_context(sweeping(store, settings, metrics.count_deleted))
+
+    def _access_at(self, ip: str) -> Access:
+        settings = self._settings
+        if is_loopback(ip):
+            return Access(settings.send_token, settings.read_token, [settings.token])
+        token = settings.token or Settings.of({"token": os.environ.get(TOKEN_VARIABLE)}).token
+        access = Access(settings.send_token, settings.read_token, [token])
+        if access.is_open:
+            raise TracejuryError(
+                f"{settings.host} is not a loopback address, so it needs tokens: set "
+                f"TRACEJURY_SEND_TOKEN, TRACEJURY_READ_TOKEN and, for changes, {TOKEN_VARIABLE}"
+            )
+        if token and not settings.send_token:
+            log.warning("agents need a send_token: %s also reads and deletes", TOKEN_VARIABLE)
+        return access
+
+    def _masker(self) -> Masker | None:
+        if not (mask := self._settings.mask):
+            return None
+        return Masker(mask_key(self.db), secrets="secrets" in mask, personal="personal" in mask)
 
     def _open(self) -> Store:
-        found = open_or_find(self.db, create=True, patience=_PATIENCE)
+        memory = int(self._settings.memory * _DUCKDB_SHARE)
+        found = open_or_find(self.db, create=True, patience=_PATIENCE, memory=memory)
         if isinstance(found, Address):
             raise TracejuryError(f"{self.db} is held by the collector at {found.url}")
         return found
+
+    def _problem(self) -> str | None:
+        if self._store.database.broken:
+            return "the store must be opened again"
+        if self._store.database.lacks_room():
+            return "the disk is full"
+        return "the queue is full" if self._intake.is_full() else None
+
+    def _status(self) -> Status:
+        settings, tally = self._settings, self._intake.tally
+        running = Running(
+            seconds=time.monotonic() - self._started_at,
+            problem=self._problem(),
+            scoring=str(self._plan) if settings.score else None,
+            held_up=self._scorer.held_up,
+            workers=settings.workers if settings.score else 0,
+            workers_lost=self._crew.lost,
+            refused_requests={cause: tally[cause] for cause in REFUSALS},
+            rejected_items=tally["rejected"],
+            outlets=self._outlets.status(),
+        )
+        return Status(counts(self._store.database), running)
+
+
+def _destinations(settings: Settings) -> Destinations:
+    names = ("forward_to", "forward_protocol", "forward", "forward_headers", "webhook")
+    given = {name: getattr(settings, name) for name in (*names, "webhook_headers")}
+    return Destinations(**given, outbox_bytes=settings.outbox_size)
 
 
 def _reachable(ip: str) -> str:

@@ -11,11 +11,11 @@ from tracejury.collector._address import Address, read_address, remove_address
 from tracejury.collector._connection import Connection
 from tracejury.collector._direct import Direct
 from tracejury.collector._remote import Remote
-from tracejury.store._database import StoreHeldError
+from tracejury.store._database import MEMORY, StoreHeldError
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
 
-_PATIENCE = 20.0
+_PATIENCE = 40.0
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def connect(
         return
     found = open_or_find(store_path(db), create=create, patience=_PATIENCE)
     if isinstance(found, Address):
-        with Remote(found.url, found.token, nearby=True) as remote:
+        with Remote(found.url, found.token, nearby=found) as remote:
             yield remote
     else:
         with found:
@@ -45,7 +45,9 @@ def store_path(db: str | os.PathLike[str] | None) -> Path:
     return Path(db or os.environ.get("TRACEJURY_DB") or "tracejury.duckdb").expanduser()
 
 
-def open_or_find(path: Path, *, create: bool, patience: float) -> Store | Address:
+def open_or_find(
+    path: Path, *, create: bool, patience: float, memory: int = MEMORY
+) -> Store | Address:
     """The open store, or the address of the collector that holds it.
 
     Any other holder is brief (a command, or a collector that is starting or stopping), so wait.
@@ -53,7 +55,7 @@ def open_or_find(path: Path, *, create: bool, patience: float) -> Store | Addres
     deadline = time.monotonic() + patience
     while True:
         try:
-            store = Store(path, create=create)
+            store = Store(path, create=create, memory=memory)
         except StoreHeldError:
             if (address := read_address(path)) and _answers(address):
                 return address
@@ -68,5 +70,5 @@ def open_or_find(path: Path, *, create: bool, patience: float) -> Store | Addres
 
 
 def _answers(address: Address) -> bool:
-    with Remote(address.url, None, nearby=True) as remote:
+    with Remote(address.url, None, nearby=address) as remote:
         return remote.instance() == address.instance

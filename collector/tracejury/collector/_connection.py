@@ -1,11 +1,17 @@
 """One interface to a store, near or far."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import pyarrow as pa
 
+from tracejury.collector._status import Status
 from tracejury.scoring._report import Report
+from tracejury.store._backup import write_copy
+from tracejury.store._deleting import Deleted
+from tracejury.store._rescoring import Queued
 from tracejury.store._selection import EVERYTHING, Selection
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Telemetry
@@ -62,6 +68,31 @@ class Connection(ABC):
     @abstractmethod
     def wait_until_scored(self, timeout: float = 60.0) -> None:
         """Return once all that is stored by now has been scored, or raise `TracejuryError`."""
+
+    @abstractmethod
+    def delete(self, selection: Selection) -> Deleted:
+        """Delete the selected runs with their whole traces, and count what went."""
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Write a copy of the store, as it is at this moment, to a new file."""
+        write_copy(self._pieces(), Path(path))
+
+    @abstractmethod
+    def _pieces(self) -> Iterator[bytes]: ...
+
+    @abstractmethod
+    def _status(self) -> Status: ...
+
+    @abstractmethod
+    def _run_ids(self, selection: Selection) -> list[str]: ...
+
+    @abstractmethod
+    def _revise(self, results: Sequence[tuple[Trajectory, Report]]) -> int:
+        """Give stored runs new reports, unless they have changed. Counts those that had not."""
+
+    @abstractmethod
+    def _queue_for_rescoring(self, selection: Selection, *, runs: bool) -> Queued:
+        """The traces that failed, and with `runs` the runs too."""
 
 
 def still_unscored(traces: int, timeout: float) -> TracejuryError:

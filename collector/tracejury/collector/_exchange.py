@@ -47,12 +47,14 @@ async def read_body(request: Request, place: Place) -> bytes:
     raise HTTPException(408, f"the request took over {_BODY_TIMEOUT} s to arrive")
 
 
-def decompress(body: bytes, headers: Headers, place: Place) -> bytes:
+def is_gzipped(headers: Headers) -> bool:
     encoding = headers.get("content-encoding", "").strip().lower()
-    if encoding in ("", "identity"):
-        return body
-    if encoding != "gzip":
+    if encoding not in ("", "identity", "gzip"):
         raise HTTPException(415, "the Content-Encoding must be gzip, or none")
+    return encoding == "gzip"
+
+
+def gunzip(body: bytes, place: Place) -> bytes:
     plain = bytearray()
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(body)) as file:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
+from tracejury.collector._tls import Tls
 from tracejury.trajectory import TracejuryError
 
 _GRACE = 10
@@ -42,10 +43,14 @@ def listen(ip: str, port: int, protocol: str) -> socket.socket:
 
 
 @contextmanager
-def serving_http(listener: socket.socket, app: ASGIApp) -> Iterator[None]:
+def serving_http(listener: socket.socket, app: ASGIApp, tls: Tls | None = None) -> Iterator[None]:
     """On leaving, requests under way are finished."""
     config = uvicorn.Config(
         app,
+        # Unlike httptools, which would be taken if it were installed, it limits the headers' size.
+        http="h11",
+        ssl_certfile=tls and tls.cert,
+        ssl_keyfile=tls and tls.key,
         lifespan="off",
         ws="none",
         log_config=None,

@@ -1,26 +1,31 @@
 """The bounded way into the store, which every receiver shares."""
 
-import logging
 import threading
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from tracejury.collector._log import log
 from tracejury.store._database import StoreFailedError
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Telemetry
+from tracejury.writers._plain import one_line
 
 MIB = 2**20
-log = logging.getLogger("tracejury.collector")
+_GROUP_BYTES = 8 * MIB
+
+Mask = Callable[[Sequence[Telemetry]], list[Telemetry]]
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
     request_bytes: int = 64 * MIB
     """Of one request, after decompression."""
-    queued_bytes: int = 192 * MIB
-    queued_requests: int = 64
+    queued_bytes: int = 128 * MIB
+    queued_requests: int = 128
 
 
 class BusyError(TracejuryError):
@@ -32,52 +37,120 @@ class TooLargeError(TracejuryError):
 
 
 class Sink(Protocol):
-    def add(self, telemetry: Sequence[Telemetry], *, settled: bool) -> int:
+    def add(self, *requests: Sequence[Telemetry], settled: bool) -> int:
         """Keep what is new, and count it."""
 
 
-class Intake:
-    """A request holds its place from its first byte until it is committed."""
+@dataclass(frozen=True, slots=True)
+class _Request:
+    telemetry: Sequence[Telemetry]
+    size: int
+    stored: Future[None] = field(default_factory=Future)
 
-    def __init__(self, store: Sink, limits: Limits, on_commit: Callable[[], None]) -> None:
+
+class Intake:
+    """A request holds its place from its first byte until it is committed.
+
+    Those that come during one commit share the next.
+    """
+
+    def __init__(self, store: Sink, limits: Limits, mask: Mask = list) -> None:
         self.limits = limits
+        self.tally: Counter[str] = Counter()
+        """Requests that were refused, by cause, and the items that were `rejected`."""
+        self._held_requests = self._held_bytes = 0
         self._store = store
-        self._on_commit = on_commit
+        self._mask = mask
         self._lock = threading.Lock()
-        self._places: set[Place] = set()
+        self._waiting: deque[_Request] = deque()
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="tracejury-writer")
+
+    def close(self) -> None:
+        self._writer.shutdown()
 
     @contextmanager
     def place(self) -> Iterator["Place"]:
         place = Place(self)
         with self._lock:
-            if len(self._places) >= self.limits.queued_requests:
-                raise BusyError(f"the queue is full, at {self.limits.queued_requests} requests")
-            self._places.add(place)
+            self._held_requests += 1
+            is_full = self._held_requests > self.limits.queued_requests
         try:
+            if is_full:
+                raise BusyError(f"the queue is full, at {self.limits.queued_requests} requests")
             yield place
+        except MemoryError as error:
+            self.count("busy")
+            raise BusyError("the collector is short of memory") from error
+        except TracejuryError as error:
+            causes = {BusyError: "busy", TooLargeError: "too_large"}
+            self.count(causes.get(type(error), "invalid"))
+            raise
         finally:
             with self._lock:
-                self._places.remove(place)
+                self._held_requests -= 1
+                self._held_bytes -= place.size
 
-    def commit(self, telemetry: Sequence[Telemetry], *, settled: bool = False) -> None:
-        """Returns once it is on disk."""
+    def is_full(self) -> bool:
+        return self._held_requests >= self.limits.queued_requests
+
+    def count(self, what: str, number: int = 1) -> None:
+        with self._lock:
+            self.tally[what] += number
+
+    def submit(self, telemetry: Sequence[Telemetry], size: int) -> Future[None]:
+        """Done once it is on disk."""
+        request = _Request(self._mask(telemetry), size)
+        # A sender that hangs up must not cancel what the writer is about to answer.
+        request.stored.set_running_or_notify_cancel()
+        self._waiting.append(request)
+        self._writer.submit(self._commit_next_group)
+        return request.stored
+
+    def add_whole_traces(self, telemetry: Sequence[Telemetry]) -> None:
+        self._commit([self._mask(telemetry)], settled=True)
+
+    def _commit_next_group(self) -> None:
+        group, size = [], 0
+        while self._waiting and size < _GROUP_BYTES:
+            group.append(self._waiting.popleft())
+            size += group[-1].size
+        if group:
+            self._answer(group)
+
+    def _answer(self, group: list[_Request]) -> None:
         try:
-            added = self._store.add(telemetry, settled=settled)
-        except StoreFailedError as error:
-            log.warning("refused %d spans or log records: %s", len(telemetry), error)
+            self._commit([request.telemetry for request in group], settled=False)
+        except TracejuryError as error:
+            for request in group:
+                if isinstance(error, BusyError) or len(group) == 1:
+                    request.stored.set_exception(error)
+                else:  # One request's fault is not to sink the others.
+                    self._answer([request])
+        else:
+            for request in group:
+                request.stored.set_result(None)
+
+    def _commit(self, requests: list[Sequence[Telemetry]], *, settled: bool) -> None:
+        try:
+            self._store.add(*requests, settled=settled)
+        except Exception as error:
+            if isinstance(error, TracejuryError) and not isinstance(error, StoreFailedError):
+                raise
+            # Also for a fault of ours: told 500, a sender would throw the batch away.
+            cause = one_line(str(error) or repr(error))
+            log.warning("refused %d spans or log records: %s", sum(map(len, requests)), cause)
             raise BusyError("the store cannot be written just now") from error
-        if added:
-            self._on_commit()
 
     def _grow(self, place: "Place", size: int) -> None:
         if size > self.limits.request_bytes:
             limit = self.limits.request_bytes / MIB
             raise TooLargeError(f"the request is over the limit of {limit:g} MiB, uncompressed")
+        more = max(size - place.size, 0)
         with self._lock:
-            others = sum(each.size for each in self._places if each is not place)
-            if others + size > self.limits.queued_bytes:
+            if self._held_bytes + more > self.limits.queued_bytes:
                 raise BusyError(f"the queue is full, at {self.limits.queued_bytes / MIB:g} MiB")
-            place.size = max(place.size, size)
+            self._held_bytes += more
+        place.size += more
 
 
 @dataclass(eq=False, slots=True)

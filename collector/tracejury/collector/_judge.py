@@ -1,36 +1,93 @@
-"""From a task's spans to its rows. It touches no database, so it can run anywhere."""
+"""The jobs of scoring. They touch no database, so they can run in any process."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from tracejury.collector._masking import Masker
 from tracejury.evaluator._evaluate import carry_out
-from tracejury.evaluator._plan import Plan
+from tracejury.evaluator._plan import DEFAULT_PLAN, Plan
+from tracejury.scoring import Report
 from tracejury.store._groups import MOST_TRACES
 from tracejury.store._run_rows import digest, run_rows
-from tracejury.store._tasks import Excuse, Outcome, Task
+from tracejury.store._tasks import NO_ACTIVITY, Outcome, Revision, Stored, Task
+from tracejury.store._turns import place_of
 from tracejury.trajectory import Trajectory, rebuild
-from tracejury.trajectory._span import Telemetry
-
-_NO_ACTIVITY: Excuse = ("skipped", "the trace holds no agent activity")
+from tracejury.trajectory._ties import Ties, ties_of
 
 
-def runs_of(task: Task, telemetry: Sequence[Telemetry]) -> list[Trajectory]:
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What every job is told."""
+
+    plan: Plan = DEFAULT_PLAN
+    history: bool = True
+    masker: Masker | None = None
+
+    def masked(self, run: Trajectory) -> Trajectory:
+        """What was stored before masking was turned on must reach no prompt either."""
+        return self.masker.result(run, _blank(run, ""))[0] if self.masker else run
+
+
+def tie(_: Brief, stored: Stored) -> Ties:
+    return ties_of(stored.telemetry())
+
+
+def score(brief: Brief, task: Task, stored: Stored) -> Outcome | list[Trajectory]:
+    """Runs that are turns of a conversation come back unjudged, to be given its earlier turns."""
+    runs = _runs_of(task, stored)
+    return runs if brief.history and any(map(place_of, runs)) else judge(brief, task, runs)
+
+
+def judge(brief: Brief, task: Task, runs: Sequence[Trajectory]) -> Outcome:
+    housed = {trace for run in runs for trace in run.trace_ids}
+    outcome = Outcome(task, passed_over=dict.fromkeys(set(task.trace_ids) - housed, NO_ACTIVITY))
+    stored = {run.run_id: run for run in task.stored}
+    for run in map(brief.masked, runs):
+        final = run.complete or task.settled
+        outcome.growing |= not final
+        before = stored.get(run.run_id)
+        if before and (
+            before.outranks(task) or (before.final >= final and before.digest == digest(run))
+        ):
+            outcome.unchanged.add(run.run_id)
+        else:
+            outcome.runs.append(run_rows(run, carry_out(brief.plan, run), final=final))
+    return outcome
+
+
+def give_up(brief: Brief, task: Task, stored: Stored, reason: str) -> Outcome:
+    """Its runs are kept as incomplete: one that is missing from a list can pass for none at all."""
+    outcome = failed(task, reason)
+    runs = map(brief.masked, _runs_of(task, stored))
+    outcome.runs = [run_rows(run, _blank(run, reason)) for run in runs]
+    return outcome
+
+
+def failed(task: Task, reason: str) -> Outcome:
+    return Outcome(task, passed_over=dict.fromkeys(task.trace_ids, ("failed", reason)))
+
+
+def report_on(brief: Brief, run: Trajectory) -> Report:
+    return carry_out(brief.plan, run)
+
+
+def judge_again(brief: Brief, run: Trajectory) -> Revision:
+    masked = brief.masked(run)
+    return Revision(digest(run), run_rows(masked, report_on(brief, masked)))
+
+
+def not_judged_again(run: Trajectory, reason: str) -> Revision:
+    return Revision(digest(run), run_rows(run, _blank(run, reason)), ("failed", reason))
+
+
+def _blank(run: Trajectory, reason: str) -> Report:
+    return Report(run_id=run.run_id, verdict="incomplete", reasons=[f"Not scored: {reason}."])
+
+
+def _runs_of(task: Task, stored: Stored) -> list[Trajectory]:
     """Without the earlier turns of their conversations, which lie in other traces."""
-    runs = rebuild(telemetry, settled=task.settled, history=False)
+    runs = rebuild(stored.telemetry(), settled=task.settled, history=False)
     for run in runs if task.cut else ():
         run.complete = False
         run.gaps.append(f"it is tied to over {MOST_TRACES:,} traces, which is too many to join")
     return runs
-
-
-def judge(task: Task, runs: Sequence[Trajectory], plan: Plan) -> Outcome:
-    housed = {trace for run in runs for trace in run.trace_ids}
-    outcome = Outcome(task, passed_over=dict.fromkeys(set(task.trace_ids) - housed, _NO_ACTIVITY))
-    stored = {run.run_id: run for run in task.stored}
-    for run in runs:
-        outcome.growing |= not (run.complete or task.settled)
-        before = stored.get(run.run_id)
-        if before and (before.outranks(task) or before.digest == digest(run)):
-            outcome.unchanged.add(run.run_id)
-        else:
-            outcome.runs.append(run_rows(run, carry_out(plan, run)))
-    return outcome

@@ -1,7 +1,7 @@
 """A store that a collector holds."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, Self
@@ -11,29 +11,36 @@ import pyarrow as pa
 
 from tracejury.collector import _wire as wire
 from tracejury.collector._access import TOKEN_VARIABLE, is_loopback
+from tracejury.collector._address import Address
 from tracejury.collector._connection import Connection, still_unscored
 from tracejury.collector._intake import MIB, BusyError
+from tracejury.collector._status import Status
+from tracejury.collector._tls import trusting
 from tracejury.scoring._report import Report
+from tracejury.store._deleting import Deleted
+from tracejury.store._rescoring import Queued
 from tracejury.store._selection import EVERYTHING, Selection
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Telemetry
 
 _REQUEST_BYTES = 16 * MIB
 _PAUSES_WHEN_BUSY = (0.1, 0.2, 0.5, 1, 2, 4, 8)
-_POLL = 0.05
+_FIRST_POLL, _LONGEST_POLL = 0.02, 1.0
+_ACCEPT = {"Accept": "application/vnd.apache.arrow.stream"}
 
 
 class Remote(Connection):
-    def __init__(self, url: str, token: str | None, *, nearby: bool = False) -> None:
-        """`nearby` says that the collector is on this machine, so that no proxy leads to it."""
+    def __init__(self, url: str, token: str | None, *, nearby: Address | None = None) -> None:
+        """`nearby` is the note of a collector on this machine, to which no proxy leads."""
         self._url = url if "://" in url else f"http://{url}"
         if token and not (token.isascii() and token.isprintable()):
             raise TracejuryError(f"{TOKEN_VARIABLE} must be printable ASCII")
         try:
             self._client = httpx.Client(
                 base_url=self._url,
-                headers={"Authorization": f"Bearer {token}"} if token else None,
+                headers=_ACCEPT | ({"Authorization": f"Bearer {token}"} if token else {}),
                 timeout=httpx.Timeout(120, connect=5),
+                verify=trusting(nearby and nearby.certificate, self._url),
                 trust_env=not (nearby or is_loopback(httpx.URL(self._url).host)),
             )
         except httpx.InvalidURL as error:
@@ -71,38 +78,64 @@ class Remote(Connection):
         return map(wire.LOG.read, self._lines("/api/logs", selection))
 
     def _add(self, batch: list[Telemetry]) -> None:
-        body = bytearray()
-        for item in batch:
-            addition = wire.Addition(item) if isinstance(item, Span) else wire.Addition(log=item)
-            line = wire.ADDITION.write(addition)
-            if body and len(body) + len(line) > _REQUEST_BYTES:
-                self._post("/api/add", bytes(body))
-                body.clear()
-            body += line
-        self._post("/api/add", bytes(body))
+        additions = (
+            wire.Addition(item) if isinstance(item, Span) else wire.Addition(log=item)
+            for item in batch
+        )
+        self._post_lines("/api/add", map(wire.ADDITION.write, additions))
 
     def save(self, trajectory: Trajectory, report: Report) -> None:
         self._post("/api/save", wire.RESULT.write(wire.Result(trajectory, report)))
 
     def wait_until_scored(self, timeout: float = 60.0) -> None:
         deadline = time.monotonic() + timeout
-        backlog = self._backlog(None)
+        backlog, pause = self._backlog(None), _FIRST_POLL
         while backlog["traces"]:
             if not backlog["scoring"]:
                 raise TracejuryError(f"the collector at {self._url} runs with --no-score")
             if time.monotonic() >= deadline:
                 raise still_unscored(backlog["traces"], timeout)
-            time.sleep(_POLL)
+            time.sleep(max(min(pause, deadline - time.monotonic()), 0))
+            pause = min(pause * 1.1, _LONGEST_POLL)
             backlog = self._backlog(backlog["up_to"])
+
+    def delete(self, selection: Selection) -> Deleted:
+        body = wire.SELECTION.write(_portable(selection))
+        return wire.DELETED.read(self._post("/api/delete", body).content)
+
+    def _pieces(self) -> Iterator[bytes]:
+        with self._answer("/api/backup", b"") as response:
+            yield from wire.unframed(response.iter_bytes())
+
+    def _status(self) -> Status:
+        return wire.STATUS.read(self._post("/api/status", b"").content)
+
+    def _run_ids(self, selection: Selection) -> list[str]:
+        body = wire.SELECTION.write(_portable(selection))
+        return wire.IDS.read(self._post("/api/run-ids", body).content)
+
+    def _revise(self, results: Sequence[tuple[Trajectory, Report]]) -> int:
+        lines = (wire.RESULT.write(wire.Result(*result)) for result in results)
+        return sum(answer.json()["runs"] for answer in self._post_lines("/api/revise", lines))
+
+    def _queue_for_rescoring(self, selection: Selection, *, runs: bool) -> Queued:
+        body = wire.RESCORE.write(wire.Rescore(_portable(selection), runs))
+        return wire.QUEUED.read(self._post("/api/rescore", body).content)
+
+    def _post_lines(self, path: str, lines: Iterable[bytes]) -> list[httpx.Response]:
+        answers, body = [], bytearray()
+        for line in lines:
+            if body and len(body) + len(line) > _REQUEST_BYTES:
+                answers.append(self._post(path, bytes(body)))
+                body.clear()
+            body += line
+        return [*answers, self._post(path, bytes(body))]
 
     def _backlog(self, up_to: int | None) -> Any:
         return self._post("/api/backlog", wire.WAIT.write(wire.Wait(up_to))).json()
 
     def _lines(self, path: str, selection: Selection) -> Iterator[bytes]:
-        # A time with no zone is in our zone, which need not be the collector's.
-        since = selection.since and selection.since.astimezone()
-        body = wire.SELECTION.write(replace(selection, ids=list(selection.ids), since=since))
-        with self._answer(path, body) as response:
+        with self._answer(path, wire.SELECTION.write(_portable(selection))) as response:
             # Not `iter_lines`, which also breaks at separators that JSON allows in a string.
             line = bytearray()
             for chunk in response.iter_bytes():
@@ -144,3 +177,9 @@ class Remote(Connection):
                 return TracejuryError(reason)
         kind = BusyError if status == httpx.codes.SERVICE_UNAVAILABLE else TracejuryError
         return kind(f"{self._url}: {reason}")
+
+
+def _portable(selection: Selection) -> Selection:
+    """A time with no zone is in our zone, which need not be the collector's."""
+    since = selection.since and selection.since.astimezone()
+    return replace(selection, ids=list(selection.ids), since=since)

@@ -1,115 +1,123 @@
 """One round of work on the store's backlog: tie, rebuild, add histories, judge, commit."""
 
-import math
-import time
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain
 
-from tracejury.collector._intake import log
-from tracejury.collector._judge import judge, runs_of
-from tracejury.evaluator._plan import DEFAULT_PLAN, Plan
+from tracejury.collector import _judge as jobs
+from tracejury.collector._crew import Arguments, Crew, Done, Failure, Result
+from tracejury.collector._log import log
+from tracejury.store._selection import Selection
 from tracejury.store._store import Store
-from tracejury.store._tasks import Outcome, Task
+from tracejury.store._tasks import Outcome, Stored, Task
+from tracejury.store._traces import LARGEST, first_bundles, standing_alone
 from tracejury.store._turns import add_earlier_turns, place_of
 from tracejury.trajectory import Trajectory
-from tracejury.trajectory._span import Telemetry
-from tracejury.trajectory._ties import Ties, ties_of
+from tracejury.trajectory._ties import Ties
 from tracejury.writers._plain import one_line
 
-_TRACES_AT_ONCE = 128
+_TRACES_AT_ONCE = 256
 # Tying runs ahead of scoring, so that a backlog's fragments are not each scored on their own first.
-_TIED_IN_A_ROUND = 8 * _TRACES_AT_ONCE
-_COMMIT_EVERY = 1.0
+_TIED_IN_A_ROUND = 4 * _TRACES_AT_ONCE
+_RESCORED_AT_ONCE = 128
+_TOO_LARGE = f"its spans hold over {LARGEST // 2**20} MiB, which is too much to rebuild"
 
 
-def score_some(
-    store: Store,
-    quiet_before: float,
-    plan: Plan = DEFAULT_PLAN,
-    *,
-    history: bool = True,
-    until: float = math.inf,
-) -> bool:
-    """Do a batch of what is due, stopping at the monotonic time `until`. False if none was."""
-    tied = _tie_some(store)
-    tasks = list(_first_few(store.backlog.due(quiet_before, _TRACES_AT_ONCE)))
-    if not tasks:
-        return tied
-    rebuilt, outcomes = _rebuild(store, tasks)
-    if history:
-        replaced = [run.run_id for task in tasks for run in task.stored]
-        _add_histories(store, [run for _, runs in rebuilt for run in runs], replaced)
+@dataclass(frozen=True, slots=True)
+class Round:
+    store: Store
+    crew: Crew
+    is_late: Callable[[], bool] = lambda: False
+    """Once it is, what is unfinished stays queued."""
 
-    committed = time.monotonic()
-    for task, runs in rebuilt:
-        try:
-            outcomes.append(judge(task, runs, plan))
-        except Exception as error:
-            outcomes.append(_failed(task, error))
-        if time.monotonic() >= until:
-            break
-        if time.monotonic() - committed >= _COMMIT_EVERY:
-            store.backlog.finish(outcomes, history=history)
-            outcomes, committed = [], time.monotonic()
-    if outcomes:
-        store.backlog.finish(outcomes, history=history)
-    return True
+    def score_some(self, quiet_before: float) -> bool:
+        """Do a batch of what is due. False if none was."""
+        self.store.backlog.take_up()
+        tied = self.tie_some()
+        if tasks := self.store.backlog.due(quiet_before, _TRACES_AT_ONCE):
+            bundles = first_bundles(self.store.database, [task.trace_ids for task in tasks])
+            self._score(list(zip(tasks, bundles, strict=False)))
+        return bool(tied or tasks)
 
+    def rescore_some(self) -> bool:
+        if not (ids := self.store.rescoring.queued(_RESCORED_AT_ONCE)):
+            return False
+        runs = [run for run in self.store.trajectories(Selection(ids)) if run.run_id in ids]
+        for done in self._do(jobs.judge_again, [(run,) for run in runs]):
+            self.store.rescoring.revise(
+                [
+                    jobs.not_judged_again(runs[index], each.reason)
+                    if isinstance(each, Failure)
+                    else each
+                    for index, each in done
+                ]
+            )
+        if not self.is_late():
+            self.store.rescoring.strike_off(ids)
+        return True
 
-def _add_histories(store: Store, runs: Sequence[Trajectory], replaced: list[str]) -> None:
-    if places := list(filter(None, map(place_of, runs))):
-        without = [*replaced, *(run.run_id for run in runs)]
-        add_earlier_turns(runs, store.earlier_turns(places, without))
-
-
-def _tie_some(store: Store) -> bool:
-    arrivals = store.backlog.untied(_TIED_IN_A_ROUND)
-    traces = list(arrivals)
-    ties = {trace: Ties() for trace in traces}
-    for start in range(0, len(traces), _TRACES_AT_ONCE):
-        for trace, telemetry in _by_trace(store, traces[start : start + _TRACES_AT_ONCE]).items():
+    def tie_some(self) -> bool:
+        if not (arrivals := self.store.backlog.untied(_TIED_IN_A_ROUND)):
+            return False
+        ties = {trace: Ties() for trace in arrivals}
+        alone = standing_alone(self.store.database, list(arrivals))
+        unread = [trace for trace in arrivals if trace not in alone]
+        while unread:
+            bundles = first_bundles(self.store.database, [[trace] for trace in unread])
             # What cannot be tied cannot be rebuilt either, and is reported then.
-            with suppress(Exception):
-                ties[trace] = ties_of(telemetry)
-    if ties:
-        store.backlog.tie(ties, arrivals)
-    return bool(ties)
+            done = self._do(jobs.tie, [(stored or Stored(),) for stored in bundles])
+            ties |= {unread[at]: own for at, own in chain(*done) if not isinstance(own, Failure)}
+            if self.is_late():
+                return False
+            unread = unread[len(bundles) :]
+        self.store.backlog.tie(ties, arrivals)
+        return True
+
+    def _score(self, bundles: list[tuple[Task, Stored | None]]) -> None:
+        self._finish([_failed(task, _TOO_LARGE) for task, stored in bundles if stored is None])
+        calls = [(task, stored) for task, stored in bundles if stored]
+        turns: list[tuple[Task, Stored, list[Trajectory]]] = []
+        failures: list[tuple[Task, Stored, str]] = []
+
+        def take(done: Done[Outcome | list[Trajectory]], calls: Sequence[Arguments]) -> None:
+            self._finish([each for _, each in done if isinstance(each, Outcome)])
+            for index, each in done:
+                if isinstance(each, Failure):
+                    failures.append((*calls[index][:2], each.reason))
+                elif isinstance(each, list):
+                    turns.append((*calls[index][:2], each))
+
+        for done in self._do(jobs.score, calls):
+            take(done, calls)
+        self._add_histories(turns)
+        for done in self._do(jobs.judge, [(task, runs) for task, _, runs in turns]):
+            take(done, turns)
+        self._give_up(failures)
+
+    def _add_histories(self, turns: Sequence[tuple[Task, Stored, list[Trajectory]]]) -> None:
+        runs = [run for *_, own in turns for run in own]
+        if places := list(filter(None, map(place_of, runs))):
+            replaced = [run.run_id for task, *_ in turns for run in task.stored]
+            without = [*replaced, *(run.run_id for run in runs)]
+            add_earlier_turns(runs, self.store.earlier_turns(places, without))
+
+    def _give_up(self, failures: Sequence[tuple[Task, Stored, str]]) -> None:
+        outcomes = [_failed(task, reason) for task, _, reason in failures]
+        for done in self._do(jobs.give_up, failures):
+            self._finish([outcomes[at] if isinstance(it, Failure) else it for at, it in done])
+
+    def _finish(self, outcomes: list[Outcome]) -> None:
+        if outcomes:
+            self.store.backlog.finish(outcomes, history=self.crew.brief.history)
+
+    def _do(self, job: Callable[..., Result], calls: Sequence[Arguments]) -> Iterator[Done[Result]]:
+        with closing(self.crew.do(job, calls)) as batches:
+            while calls and not self.is_late() and (done := next(batches, None)) is not None:
+                if done:
+                    yield done
 
 
-def _first_few(tasks: Iterable[Task]) -> Iterator[Task]:
-    """Each due trace brings its fellows, and all of them are held in memory."""
-    traces = 0
-    for task in tasks:
-        if traces >= _TRACES_AT_ONCE:
-            return
-        traces += len(task.trace_ids)
-        yield task
-
-
-def _rebuild(
-    store: Store, tasks: Sequence[Task]
-) -> tuple[list[tuple[Task, list[Trajectory]]], list[Outcome]]:
-    """The runs of each task, and the outcomes of those that fail."""
-    telemetry = _by_trace(store, [trace for task in tasks for trace in task.trace_ids])
-    rebuilt, failures = [], []
-    for task in tasks:
-        own = [item for trace in task.trace_ids for item in telemetry.pop(trace, ())]
-        try:
-            rebuilt.append((task, runs_of(task, own)))
-        except Exception as error:
-            failures.append(_failed(task, error))
-    return rebuilt, failures
-
-
-def _by_trace(store: Store, trace_ids: Sequence[str]) -> dict[str, list[Telemetry]]:
-    found = defaultdict(list)
-    for item in store.telemetry_of(trace_ids):
-        found[item.trace_id or ""].append(item)
-    return found
-
-
-def _failed(task: Task, error: Exception) -> Outcome:
-    reason = f"{error!a:.300}"
+def _failed(task: Task, reason: str) -> Outcome:
     log.warning("cannot score %s: %s", task.trace_ids[0], one_line(reason))
-    return Outcome(task, passed_over=dict.fromkeys(task.trace_ids, ("failed", reason)))
+    return jobs.failed(task, reason)

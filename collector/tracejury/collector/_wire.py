@@ -1,17 +1,22 @@
 """What the API and its client say to each other: lines of the store's lossless JSON."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from tracejury.collector._status import Status
 from tracejury.scoring._report import Report
 from tracejury.store import Selection
+from tracejury.store._deleting import Deleted
 from tracejury.store._json import dumps, loads
+from tracejury.store._rescoring import Queued
 from tracejury.store._store import storable
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 
 Item = TypeVar("Item")
+_LENGTH_BYTES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +44,12 @@ class Wait:
     """The last arrival that matters to the caller. None is the latest."""
 
 
+@dataclass(frozen=True, slots=True)
+class Rescore:
+    selection: Selection
+    runs: bool
+
+
 class Line(Generic[Item]):
     def __init__(self, kind: type[Item], name: str | None = None) -> None:
         self._adapter = TypeAdapter(kind)
@@ -60,7 +71,25 @@ class Line(Generic[Item]):
             raise TracejuryError(f"not a valid {self._name}: {error}") from error
 
 
+def framed(piece: bytes) -> bytes:
+    return len(piece).to_bytes(_LENGTH_BYTES) + piece
+
+
+def unframed(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    unread = bytearray()
+    for chunk in chunks:
+        unread += chunk
+        while len(unread) >= (end := _LENGTH_BYTES + int.from_bytes(unread[:_LENGTH_BYTES])):
+            yield bytes(unread[_LENGTH_BYTES:end])
+            del unread[:end]
+
+
 ADDITION = Line(Addition, "span or log record")
+DELETED = Line(Deleted)
+IDS = Line(list[str], "list of ids")
+QUEUED = Line(Queued)
+RESCORE = Line(Rescore)
+STATUS = Line(Status)
 LOG = Line(LogRecord, "log record")
 QUERY = Line(Query)
 REPORT = Line(Report)

@@ -100,6 +100,8 @@ class _File(Typed):
     llm_concurrency: int | None = None
     llm_timeout: float | None = None
     llm_window: int | None = None
+    collector: Any = None
+    """The settings of `serve`, which shares the file."""
 
 
 def make_plan(rubric: Rubric = CONVERSATION, /, **given: Unpack[Options]) -> Plan:
@@ -152,7 +154,7 @@ def _parse_file(value: Any, folder: Path) -> dict[str, Any]:
     file = _File.model_validate(value or {})
     for key in file.model_extra or ():
         raise ValueError(unknown_key(key, _File.model_fields))
-    options = file.model_dump(exclude_none=True)
+    options = file.model_dump(exclude_none=True, exclude={"collector"})
     options["patterns"] = [folder / each for each in as_list(file.patterns or ())]
     options["scorers"] = [
         str(folder / each) if is_file(each.rpartition(":")[0]) else each

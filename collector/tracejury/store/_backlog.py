@@ -1,44 +1,64 @@
 """The work that is still to do, kept in the file so that a restart loses none.
 
-A trace that gains a span is first tied to its fellows, and then scored with them.
+A trace that gains a span is queued, tied to its fellows, and then scored with them. Spans carry
+the number of their arrival, so queueing can wait, and a sender's commit writes one table only.
 """
 
-import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
-from tracejury.store._database import AMONG, Cursor, Database, change
+from tracejury.store._database import Database
 from tracejury.store._groups import regroup
-from tracejury.store._replace import replace_runs
+from tracejury.store._replace import Change, replace_runs
 from tracejury.store._run_rows import RunRows
+from tracejury.store._statements import AMONG, Cursor, change, column
 from tracejury.store._tasks import Outcome, Task, gather, runs_by_trace
 from tracejury.store._turns import Place, later_turns
 from tracejury.trajectory._ties import Ties
 
 
 class Backlog:
-    def __init__(self, database: Database) -> None:
+    """One scorer at a time takes tasks from it."""
+
+    def __init__(self, database: Database, on_results: Callable[[list[Change]], None]) -> None:
         self._database = database
+        self._on_results = on_results
+        self._taken: set[str] = set()
+        """The traces of the tasks that are out, and whose outcomes are still wanted."""
         with database.reading() as cursor:
-            [(last,)] = cursor.execute(
-                """SELECT greatest(0, (SELECT max(arrival) FROM _store.pending),
-                                      (SELECT max(arrival) FROM _store.untied),
-                                      (SELECT max(saved_after) FROM _store.runs))"""
+            [(queued, last)] = cursor.execute(
+                """SELECT queued, greatest(queued, (SELECT max(arrival) FROM _store.spans),
+                                                   (SELECT max(arrival) FROM _store.logs))
+                   FROM _store.progress"""
             ).fetchall()
+        self._queued: int = queued
         self.last_arrival: int = last
 
-    def note(self, cursor: Cursor, trace_ids: Sequence[str], *, settled: bool | None) -> None:
-        """Queue the traces in this order, in the transaction that stores their spans.
+    def take_up(self) -> None:
+        """Queue the traces of new arrivals."""
+        if self._queued < self.last_arrival:
+            with self._database.writing() as cursor:
+                last = self.last_arrival
+                self.take_up_within(cursor)
+            self._queued = last
 
-        `settled` says whether they expect no more spans. None leaves that as it was.
-        """
-        self.last_arrival += 1
-        rows = [
-            {"trace_id": trace, "arrival": self.last_arrival, "position": position}
-            for position, trace in enumerate(trace_ids)
-        ]
-        state = {"received_at": time.time(), "settled": settled, "examined": False}
-        self._database.insert(cursor, "untied", rows)
-        self._database.insert(cursor, "pending", [row | state for row in rows])
+    def take_up_within(self, cursor: Cursor) -> None:
+        """In order of start: scoring earlier turns first saves scoring the later ones twice."""
+        [queued] = column(cursor, "SELECT queued FROM _store.progress")
+        if queued == self.last_arrival:
+            return
+        cursor.execute(
+            f"""INSERT INTO _store.pending
+                SELECT trace_id, arrival, row_number() OVER (ORDER BY arrival, start_ns, trace_id),
+                       received_at, settled, false
+                FROM _store.arrivals WHERE arrival > {queued};
+                INSERT INTO _store.untied
+                SELECT trace_id, arrival, position FROM _store.pending WHERE arrival > {queued};
+                UPDATE _store.progress SET queued = {self.last_arrival}"""
+        ).fetchall()
+
+    def withdraw(self, trace_ids: Collection[str] | None) -> None:
+        """Ignore what becomes of these traces' tasks, or of all that are out. They stay queued."""
+        self._taken = set() if trace_ids is None else self._taken.difference(trace_ids)
 
     def excuse(self, cursor: Cursor, trace_ids: Collection[str]) -> None:
         """Strike off traces that came from a file and have been scored by whoever read it."""
@@ -49,7 +69,7 @@ class Backlog:
         """How many traces have work left from arrivals up to this one."""
         with self._database.reading() as cursor:
             [(count,)] = cursor.execute(
-                "SELECT count(DISTINCT trace_id) FROM _store.pending WHERE arrival <= ?", [up_to]
+                "SELECT count(DISTINCT trace_id) FROM _store.waiting WHERE arrival <= ?", [up_to]
             ).fetchall()
         return int(count)
 
@@ -67,7 +87,7 @@ class Backlog:
         """Group the traces by the ties that they had at those arrivals."""
         with self._database.writing() as cursor:
             cut = regroup(self._database, cursor, ties)
-            self._queue_again(cursor, cut, min(arrivals.values()))
+            self.queue_again(cursor, cut, min(arrivals.values()))
             change(
                 cursor,
                 """DELETE FROM _store.untied
@@ -79,8 +99,8 @@ class Backlog:
 
     def due(self, quiet_before: float, limit: int) -> list[Task]:
         """Tied traces with spans not yet looked at, or none since `quiet_before`; oldest first."""
-        with self._database.reading() as cursor:
-            cursor.begin()
+        # As a writer, so that no deletion falls between reading the tasks and noting them as out.
+        with self._database.writing() as cursor:
             [(tied,)] = cursor.execute(
                 "SELECT coalesce(min(arrival) - 1, ?) FROM _store.untied", [2**62]
             ).fetchall()
@@ -100,6 +120,7 @@ class Backlog:
                     FROM _store.pending WHERE trace_id {AMONG} GROUP BY trace_id""",
                 [list(task_of)],
             ).fetchall()
+            self._taken = set(task_of)
         for trace, arrival, received_at, settled in states:
             task = task_of[trace]
             task.arrival = max(task.arrival, min(arrival, tied))
@@ -112,8 +133,11 @@ class Backlog:
 
         With `history`, the later turns that draw on a changed run are queued again.
         """
-        excuses = {t: each.passed_over.get(t) for each in outcomes for t in each.task.trace_ids}
         with self._database.writing() as cursor:
+            outcomes = [each for each in outcomes if self._taken.issuperset(each.task.trace_ids)]
+            if not outcomes:
+                return
+            excuses = {t: each.passed_over.get(t) for each in outcomes for t in each.task.trace_ids}
             # Read again, since a result may have been saved while we were scoring.
             stored = runs_by_trace(cursor, list(excuses))
             stale: set[str] = set()
@@ -123,19 +147,20 @@ class Backlog:
                 kept = outcome.unchanged | {run.run_id for run in old if run.outranks(outcome.task)}
                 stale |= {run.run_id for run in old} - kept
                 fresh += [run for run in outcome.runs if run.run_id not in kept]
-            changed = replace_runs(self._database, cursor, fresh, stale, excuses)
+            replaced = replace_runs(self._database, cursor, fresh, stale, excuses)
             _strike_off(cursor, outcomes)
             if history:
                 arrival = min(outcome.task.arrival for outcome in outcomes)
-                self.queue_later_turns(cursor, changed, arrival, but=excuses)
+                self.queue_later_turns(cursor, replaced.places, arrival, but=excuses)
+            self._on_results(replaced.changes)
 
     def queue_later_turns(
         self, cursor: Cursor, changed: Collection[Place], arrival: int, but: Collection[str] = ()
     ) -> None:
         traces = [trace for trace in later_turns(cursor, changed) if trace not in but]
-        self._queue_again(cursor, traces, arrival)
+        self.queue_again(cursor, traces, arrival)
 
-    def _queue_again(self, cursor: Cursor, trace_ids: Sequence[str], arrival: int) -> None:
+    def queue_again(self, cursor: Cursor, trace_ids: Sequence[str], arrival: int) -> None:
         """It goes under the arrival that caused it, so whoever waits for that waits for this."""
         state = {"arrival": arrival, "position": 0, "received_at": 0.0, "examined": False}
         self._database.insert(cursor, "pending", [{"trace_id": t, **state} for t in trace_ids])

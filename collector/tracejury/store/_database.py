@@ -1,8 +1,9 @@
 """Opening the file, and its transactions."""
 
 import os
+import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,26 +11,33 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from tracejury.store._schema import FORMAT_VERSION, SCHEMA, TABLES
+from tracejury.store._migrations import bring_up_to_date
+from tracejury.store._schema import TABLES
+from tracejury.store._statements import Cursor, Row, column
 from tracejury.trajectory import TracejuryError
 
-Cursor = duckdb.DuckDBPyConnection
-Row = dict[str, Any]
-
-AMONG = "IN (SELECT unnest(?::VARCHAR[]))"
+MEMORY = 10**9
 
 # Users' queries share this instance with the writer, so it is confined as a whole.
 _SETTINGS: dict[str, Any] = {
-    "enable_external_access": False,
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
     "allow_persistent_secrets": False,
     "python_enable_replacements": False,
-    "memory_limit": "1GB",
     "max_temp_directory_size": "4GB",
-    "checkpoint_threshold": "256MB",
+    # What waits for a checkpoint is held in memory, uncompressed.
+    "checkpoint_threshold": "64MB",
 }
+_CONFINE = """SET enable_external_access = false; SET GLOBAL TimeZone = 'UTC';
+    SET allowed_configs = ['max_vacuum_tasks', 'search_path']; SET lock_configuration = true"""
+# A checkpoint writes a row group again when it merges it, so a large one costs time and memory.
+_ROW_GROUP = 16_384
+# DuckDB decompresses 2,048 rows at a time, whatever their size. Unmerged, a row group holds no more
+# than one checkpoint's bytes; so merging stops for good once a store has many very large rows.
+_BULKY_ROW, _MOST_BULK = 32 * 2**10, 32 * 2**20
+_NO_MERGING = "SET max_vacuum_tasks = 0"
+_SPARE_DISK = 32 * 2**20
 _MAGIC = slice(8, 12), b"DUCK"
 
 # A file lock does not keep out its own process, and is lost when that closes any handle on it.
@@ -48,19 +56,27 @@ class StoreFailedError(TracejuryError):
 class Database:
     """One open file. Any thread may read; writers take turns."""
 
-    def __init__(self, path: Path, *, create: bool) -> None:
+    def __init__(self, path: Path, *, create: bool, memory: int = MEMORY) -> None:
         self.path = path
+        self.broken: str | None = None
+        """Why only a new process can go on with the file, if that is so."""
+        real = path.resolve()
+        self._files = (real, real.with_name(f"{real.name}.wal"))
         self._turn = threading.Lock()
         with ExitStack() as opened:
             opened.enter_context(_claim(path))
-            self._connection = opened.enter_context(_connect(path, create))
+            read_only = _check(path, create)
+            config = _SETTINGS | {"memory_limit": f"{memory}B", "temp_directory": f"{real}.tmp"}
+            self._connection = opened.enter_context(duckdb.connect(config=config))
+            _attach(self._connection, path, read_only)
             with self.reading() as cursor:
-                _check_format(cursor, path, create)
-                cursor.execute("SET GLOBAL TimeZone = 'UTC'; SET lock_configuration = true")
+                cursor.execute(_CONFINE)
+                bring_up_to_date(cursor, path, create=create, read_only=read_only)
                 self._schemas = {
                     table: cursor.sql(f"FROM _store.{table} LIMIT 0").to_arrow_table().schema
                     for table in TABLES
                 }
+                self._add_bulk(cursor, 0)
             self._opened = opened.pop_all()
 
     def close(self) -> None:
@@ -71,34 +87,64 @@ class Database:
     def reading(self) -> Iterator[Cursor]:
         try:
             with self._connection.cursor() as cursor:
+                cursor.execute("USE tracejury")
                 yield cursor
         except duckdb.Error as error:
+            if isinstance(error, duckdb.FatalException):
+                self.broken = first_line(error)
             raise StoreFailedError(f"{self.path}: {first_line(error)}") from error
+        except MemoryError as error:
+            raise StoreFailedError(f"{self.path}: out of memory") from error
         except RuntimeError as error:
             if str(error) == "Query interrupted":  # As DuckDB reports a Ctrl-C.
                 raise KeyboardInterrupt from None
             raise
 
     @contextmanager
+    def snapshot(self) -> Iterator[Cursor]:
+        """Its queries all see the store as it stood at one moment."""
+        with self.reading() as cursor:
+            cursor.begin()
+            yield cursor
+
+    @contextmanager
     def writing(self) -> Iterator[Cursor]:
         """A transaction that is on disk when the block ends. Closing the cursor rolls it back."""
-        with self._turn, self.reading() as cursor:
-            cursor.begin()
+        with self._turn, self.snapshot() as cursor:
             yield cursor
             cursor.commit()
 
-    def arrange(self, table: str, rows: Sequence[Row]) -> pa.Table:
-        """Rows in the shape of a table. A column that a row leaves out is null."""
-        return pa.Table.from_pylist(rows, self._schemas[table])
+    def checkpoint(self) -> None:
+        with self._turn, self.reading() as cursor:
+            cursor.execute("CHECKPOINT")
+
+    def size(self) -> int:
+        return sum(map(_size, self._files))
+
+    def lacks_room(self) -> bool:
+        """Room is kept for the next checkpoint: without it, not even a deletion would succeed."""
+        real, log = self._files
+        return shutil.disk_usage(real.parent).free < _size(log) + _SPARE_DISK
 
     def insert(self, cursor: Cursor, table: str, rows: Sequence[Row]) -> None:
+        """A column that a row leaves out is null."""
         if rows:
-            cursor.register(f"new_{table}", self.arrange(table, rows))
-            cursor.execute(f"INSERT INTO _store.{table} FROM new_{table}").fetchall()
+            self.insert_table(cursor, table, pa.Table.from_pylist(rows, self._schemas[table]))
 
+    def insert_columns(self, cursor: Cursor, table: str, columns: Mapping[str, list[Any]]) -> None:
+        self.insert_table(cursor, table, pa.Table.from_pydict(columns, self._schemas[table]))
 
-def change(cursor: Cursor, statement: str, *parameters: object) -> None:
-    cursor.execute(statement, parameters).fetchall()
+    def insert_table(self, cursor: Cursor, table: str, rows: pa.Table) -> None:
+        if self._merges and (size := rows.nbytes) > _BULKY_ROW * len(rows):
+            self._add_bulk(cursor, size)
+        cursor.from_arrow(rows).insert_into(f"tracejury._store.{table}")
+
+    def _add_bulk(self, cursor: Cursor, size: int) -> None:
+        if size:
+            column(cursor, "UPDATE _store.progress SET bulk = bulk + ?", size)
+        self._merges: bool = column(cursor, "SELECT bulk FROM _store.progress")[0] < _MOST_BULK
+        if not self._merges:
+            cursor.execute(_NO_MERGING)
 
 
 def first_line(error: Exception) -> str:
@@ -118,20 +164,34 @@ def _claim(path: Path) -> Iterator[None]:
         _open_here.discard(real)
 
 
-def _connect(path: Path, create: bool) -> Cursor:
+def _size(file: Path) -> int:
     try:
-        exists = path.exists()
-        if exists:
+        return file.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _check(path: Path, create: bool) -> bool:
+    """Whether the file is to be opened read-only."""
+    try:
+        if path.exists():
             _check_magic(path)
-        elif create:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        else:
+            return not create and not os.access(path, os.W_OK)
+        if not create:
             raise TracejuryError(f"{path}: no such store; `tracejury serve` makes one")
-        read_only = exists and not create and not os.access(path, os.W_OK)
-        # An absolute path, because DuckDB gives meanings to names like `:memory:` and `md:x`.
-        return duckdb.connect(path.resolve(), read_only=read_only, config=_SETTINGS)
+        path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise TracejuryError(f"{path}: {error.strerror}") from error
+    return False
+
+
+def _attach(connection: Cursor, path: Path, read_only: bool) -> None:
+    """Attached, since a row group's size can be set no other way."""
+    # An absolute path, because DuckDB gives meanings to names like `:memory:` and `md:x`.
+    name = str(path.resolve()).replace("'", "''")
+    mode = "READ_ONLY" if read_only else f"ROW_GROUP_SIZE {_ROW_GROUP}"
+    try:
+        connection.execute(f"ATTACH '{name}' AS tracejury ({mode})")
     except duckdb.Error as error:
         if "Could not set lock" in str(error):
             raise StoreHeldError(f"{path} is held by another process") from error
@@ -144,19 +204,3 @@ def _check_magic(path: Path) -> None:
     with path.open("rb") as file:
         if file.read(place.stop)[place] != magic:
             raise TracejuryError(f"{path} is not a tracejury store")
-
-
-def _check_format(cursor: Cursor, path: Path, create: bool) -> None:
-    tables = cursor.execute("SELECT table_schema, table_name FROM information_schema.tables")
-    found = tables.fetchall()
-    if create and not found:
-        cursor.execute(f"BEGIN; {SCHEMA} COMMIT")
-        return
-    if ("_store", "format") not in found:
-        raise TracejuryError(f"{path} is not a tracejury store")
-    [(version,)] = cursor.execute("SELECT max(version) FROM _store.format").fetchall()
-    if version != FORMAT_VERSION:
-        raise TracejuryError(
-            f"{path} has store format {version}, and this tracejury reads format "
-            f"{FORMAT_VERSION}; upgrade tracejury"
-        )

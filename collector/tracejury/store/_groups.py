@@ -8,9 +8,13 @@ import secrets
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from tracejury.store._database import AMONG, Cursor, Database, change
+from tracejury.store._statements import AMONG, Cursor, change
 from tracejury.trajectory._ties import Ties
+
+if TYPE_CHECKING:
+    from tracejury.store._database import Database
 
 MOST_TRACES = 1_000
 """In one group. It bounds what a late span can cost."""
@@ -47,7 +51,7 @@ def groups_of(cursor: Cursor, traces: Collection[str]) -> dict[str, Group]:
     return alone | {trace: group for group in stored for trace in group.trace_ids}
 
 
-def regroup(database: Database, cursor: Cursor, ties: Mapping[str, Ties]) -> list[str]:
+def regroup(database: "Database", cursor: Cursor, ties: Mapping[str, Ties]) -> list[str]:
     """Keep the traces' ties in place of their old ones. Gives a trace of each group newly cut."""
     had_ties = _replace_ties(database, cursor, ties)
     knots = _knots(cursor, ties)
@@ -68,7 +72,7 @@ def regroup(database: Database, cursor: Cursor, ties: Mapping[str, Ties]) -> lis
     return list({groups[trace]: trace for trace in whole if groups[trace].cut}.values())
 
 
-def _replace_ties(database: Database, cursor: Cursor, ties: Mapping[str, Ties]) -> set[str]:
+def _replace_ties(database: "Database", cursor: Cursor, ties: Mapping[str, Ties]) -> set[str]:
     """Gives the traces that had some before."""
     old = cursor.execute(
         f"DELETE FROM _store.ties WHERE trace_id {AMONG} RETURNING trace_id", [list(ties)]
@@ -138,7 +142,7 @@ def _merge(groups: dict[str, Group], one: Group, other: Group, vital: bool) -> N
             group.cut = True
 
 
-def _write(database: Database, cursor: Cursor, groups: Collection[Group]) -> None:
+def _write(database: "Database", cursor: Cursor, groups: Collection[Group]) -> None:
     rows = [
         {"trace_id": trace, "group_id": group_id, "cut": group.cut}
         for group, group_id in ((group, secrets.randbits(63)) for group in groups)

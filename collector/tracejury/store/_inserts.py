@@ -1,50 +1,60 @@
-"""Adding only what is not stored yet. Each function gives the trace id of every new row."""
+"""Adding only what is not stored yet."""
 
-import pyarrow as pa
+from collections.abc import Sequence
 
-from tracejury.store._database import Cursor
+from tracejury.store._database import Database
+from tracejury.store._log_rows import log_rows
+from tracejury.store._span_rows import span_columns
+from tracejury.store._statements import AMONG, Cursor, Row, column
+from tracejury.trajectory import LogRecord, Span
 
-_ALL_TIME = [0, 2**64 - 1]
 
-
-def insert_spans(cursor: Cursor, batch: pa.Table, from_file: bool) -> list[str | None]:
-    if not batch:
+def insert_spans(
+    database: Database, cursor: Cursor, spans: Sequence[Span], arrival: Row
+) -> list[Span]:
+    """Gives those that were new. Of spans with the same ids, the first counts."""
+    if not spans:
         return []
-    cursor.register("new_spans", batch)
-    added = cursor.execute(
-        """INSERT INTO _store.spans
-           FROM new_spans ANTI JOIN (
-               SELECT trace_id, span_id FROM _store.spans
-               WHERE start_ns BETWEEN ?::UBIGINT AND ?::UBIGINT
-           ) USING (trace_id, span_id)
-           RETURNING trace_id""",
-        # A file's times may be made up anew on each reading.
-        _ALL_TIME if from_file else _stretch(batch, "start_ns"),
-    ).fetchall()
-    return [trace for (trace,) in added]
+    fresh: dict[tuple[str, ...], Span] = {}
+    for span in spans:
+        fresh.setdefault((span.trace_id, span.span_id), span)
+    # A retry has the times of its first try, but a file's may be made up anew on each reading.
+    times = "true" if arrival["settled"] else _stretch("start_ns", [s.start_ns for s in spans])
+    query = f"SELECT trace_id, span_id FROM _store.spans WHERE {times} AND trace_id {AMONG}"
+    for stored in cursor.execute(query, [list({span.trace_id for span in spans})]).fetchall():
+        fresh.pop(stored, None)
+    if new := list(fresh.values()):
+        columns = span_columns(new) | {name: [value] * len(new) for name, value in arrival.items()}
+        database.insert_columns(cursor, "spans", columns)
+    return new
 
 
-def insert_logs(cursor: Cursor, batch: pa.Table) -> list[str | None]:
-    if not batch:
+def insert_logs(
+    database: Database, cursor: Cursor, requests: Sequence[Sequence[LogRecord]], arrival: Row
+) -> list[LogRecord]:
+    """Gives those that were new. Twins in one request both count; in two, one is a retry."""
+    fresh: dict[tuple[object, ...], tuple[LogRecord, Row]] = {}
+    for logs in requests:
+        for log, row in zip(logs, log_rows(logs), strict=True):
+            fresh.setdefault((row["digest"], row["copy"]), (log, row))
+    if not fresh:
         return []
-    cursor.register("new_logs", batch)
-    added = cursor.execute(
-        """INSERT INTO _store.logs
-           SELECT * REPLACE (
-               position + (SELECT coalesce(max(position), 0) FROM _store.logs) AS position
-           )
-           FROM new_logs ANTI JOIN (
-               SELECT digest, copy FROM _store.logs
-               WHERE time_ns BETWEEN ?::UBIGINT AND ?::UBIGINT
-                 AND observed_ns BETWEEN ?::UBIGINT AND ?::UBIGINT
-           ) USING (digest, copy)
-           RETURNING trace_id""",
-        [*_stretch(batch, "time_ns"), *_stretch(batch, "observed_ns")],
-    ).fetchall()
-    return [trace for (trace,) in added]
+    times = " AND ".join(
+        _stretch(name, [row[name] for _, row in fresh.values()])
+        for name in ("time_ns", "observed_ns")
+    )
+    query = f"""SELECT digest, copy FROM _store.logs
+                WHERE {times} AND digest IN (SELECT unnest(?::BLOB[]))"""
+    for stored in cursor.execute(query, [[digest for digest, _ in fresh]]).fetchall():
+        fresh.pop(stored, None)
+    [last] = column(cursor, "SELECT coalesce(max(position), 0) FROM _store.logs")
+    rows = [
+        row | arrival | {"position": position}
+        for position, (_, row) in enumerate(fresh.values(), last + 1)
+    ]
+    database.insert(cursor, "logs", rows)
+    return [log for log, _ in fresh.values()]
 
 
-def _stretch(batch: pa.Table, column: str) -> list[int]:
-    """A retry has the times of its first try, so only this stretch needs searching."""
-    times = batch[column].to_pylist()
-    return [min(times), max(times)]
+def _stretch(name: str, times: Sequence[int]) -> str:
+    return f"{name} BETWEEN {min(times):d} AND {max(times):d}"

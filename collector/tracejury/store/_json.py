@@ -16,11 +16,20 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "$double": float,
     "$integer": int,
 }
-_INT64 = range(-(2**63), 2**63)
+_PLAIN_INTEGERS = range(-(2**63), 2**64)
 
 
 def dumps(value: Any) -> str:
-    return orjson.dumps(_tag(value)).decode()
+    return encoded(value).decode()
+
+
+def encoded(value: Any) -> bytes:
+    """Most values need no tag, and the plain JSON shows it: orjson writes a NaN as null."""
+    try:
+        plain = orjson.dumps(value)
+    except TypeError:
+        return orjson.dumps(_tag(value))
+    return orjson.dumps(_tag(value)) if b'"$' in plain or b"null" in plain else plain
 
 
 def loads(text: str) -> Any:
@@ -35,7 +44,9 @@ def _looks_like_tag(key: str) -> bool:
 def _tag(value: Any) -> Any:
     if isinstance(value, dict):
         return {
-            f"${key}" if _looks_like_tag(key) else key: item if type(item) is str else _tag(item)
+            f"${key}" if "$" in key and _looks_like_tag(key) else key: (
+                item if item is None or type(item) is str else _tag(item)
+            )
             for key, item in value.items()
         }
     if isinstance(value, list | tuple):
@@ -44,7 +55,7 @@ def _tag(value: Any) -> Any:
         return {"$bytes": base64.b64encode(value).decode()}
     if isinstance(value, float) and not math.isfinite(value):
         return {"$double": repr(value)}
-    if type(value) is int and value not in _INT64:
+    if type(value) is int and value not in _PLAIN_INTEGERS:
         return {"$integer": str(value)}
     return value
 

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from tracejury.store._database import Row
-from tracejury.store._json import dumps, loads
+from tracejury.store._json import dumps, encoded, loads
 from tracejury.store._span_rows import origin_columns, read_origin
+from tracejury.store._statements import Row
 from tracejury.trajectory._span import LogRecord
 
 _VERBATIM = (
@@ -28,15 +28,16 @@ def log_rows(logs: Iterable[LogRecord]) -> list[Row]:
     rows: list[Row] = []
     copies: Counter[bytes] = Counter()
     origin, of_origin = None, {}
-    for position, log in enumerate(logs, 1):
+    for log in logs:
         if log.origin is not origin:
             origin, of_origin = log.origin, origin_columns(log.origin)
         row = {name: getattr(log, name) for name in _VERBATIM} | of_origin
         row["body"] = None if log.body is None else dumps(log.body)
         row["attributes"] = dumps(log.attributes)
-        digest = hashlib.blake2b(dumps(row).encode(), digest_size=16).digest()
+        whole = encoded(row)
+        digest = hashlib.blake2b(whole, digest_size=16).digest()
         copies[digest] += 1
-        rows.append(row | {"digest": digest, "copy": copies[digest], "position": position})
+        rows.append(row | {"digest": digest, "copy": copies[digest], "size": len(whole)})
     return rows
 
 

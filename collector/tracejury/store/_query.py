@@ -13,8 +13,8 @@ import duckdb
 import orjson
 import pyarrow as pa
 
-from tracejury.store._database import Cursor
 from tracejury.store._schema import PUBLIC_TABLES
+from tracejury.store._statements import Cursor
 from tracejury.trajectory import TracejuryError
 
 TIME_LIMIT = 30.0

@@ -2,17 +2,21 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
+
 from tracejury.scoring._report import Report
-from tracejury.store._database import Row
-from tracejury.store._json import dumps
+from tracejury.store._json import dumps, encoded, loads
 from tracejury.store._span_rows import usage_columns
+from tracejury.store._statements import Row
 from tracejury.store._turns import turn_columns
 from tracejury.trajectory import Step, Trajectory
+
+STEP_TEXT = ("arguments", "result", "text")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,16 +27,40 @@ class RunRows:
     trace_ids: list[str]
     tables: dict[str, list[Row]]
 
+    @property
+    def run(self) -> Row:
+        return self.tables["runs"][0]
+
+    def result(self) -> tuple[Trajectory, Report]:
+        return read_trajectory(self.run, self.tables["steps"]), read_report(self.run)
+
 
 def digest(trajectory: Trajectory) -> str:
     """Equal for equal trajectories, which need not be judged twice."""
-    return _digest(_documents(trajectory.model_dump()))
+    return str(_documents(trajectory.model_dump())[0]["digest"])
 
 
-def run_rows(trajectory: Trajectory, report: Report) -> RunRows:
+def read_trajectory(run: Row, steps: Sequence[Row]) -> Trajectory:
+    """From its documents, with or without the history, and its steps' STEP_TEXT."""
+    whole = loads(run["trajectory"]) | {"history": loads(run.get("history", "[]"))}
+    for step, row in zip(whole["steps"], steps, strict=True):
+        step.update(arguments=loads(row["arguments"]), result=row["result"], text=row["text"])
+    return Trajectory.model_validate(whole)
+
+
+def read_report(run: Row) -> Report:
+    return Report.model_validate(loads(run["report"]))
+
+
+def run_rows(trajectory: Trajectory, report: Report, *, final: bool = True) -> RunRows:
+    whole = trajectory.model_dump()
+    documents, texts = _documents(whole)
+    steps = zip(trajectory.steps, texts, strict=True)
     tables = {
-        "runs": [_run(trajectory, report)],
-        "steps": [_step(trajectory, index, step) for index, step in enumerate(trajectory.steps)],
+        "runs": [whole | documents | _run(trajectory, report) | {"final": final}],
+        "steps": [
+            _step(trajectory, index, step) | text for index, (step, text) in enumerate(steps)
+        ],
         "scores": list(_scores(report)),
         "claims": [_with_json(claim.model_dump(), "evidence") for claim in report.claims],
         "findings": [_with_json(finding.model_dump(), "evidence") for finding in report.findings],
@@ -53,21 +81,24 @@ def _decisions(trajectory: Trajectory) -> list[dict[str, Any]]:
     return admitted + [each.model_dump() for each in trajectory.decisions]
 
 
-def _documents(whole: dict[str, Any]) -> dict[str, str]:
-    return {"trajectory": dumps(whole | {"history": []}), "history": dumps(whole["history"])}
-
-
-def _digest(documents: dict[str, str]) -> str:
-    return hashlib.blake2b("".join(documents.values()).encode(), digest_size=16).hexdigest()
+def _documents(whole: dict[str, Any]) -> tuple[Row, list[Row]]:
+    """Takes the text out of the steps, so that it is stored once."""
+    texts = [{name: step.pop(name) for name in STEP_TEXT} for step in whole["steps"]]
+    for text in texts:
+        text["arguments"] = dumps(text["arguments"])
+    parts = encoded(whole | {"history": []}), encoded(whole["history"]), orjson.dumps(texts)
+    return {
+        "trajectory": parts[0].decode(),
+        "history": parts[1].decode(),
+        "digest": hashlib.blake2b(b"".join(parts), digest_size=16).hexdigest(),
+        "size": sum(map(len, parts)),
+    }, texts
 
 
 def _run(trajectory: Trajectory, report: Report) -> Row:
-    whole = trajectory.model_dump()
-    documents = _documents(whole)
     kinds = Counter(step.kind for step in trajectory.steps)
     halt = trajectory.halt
     return {
-        **whole,
         **usage_columns(trajectory.usage),
         **_times(trajectory, trajectory.start_ns, trajectory.end_ns),
         "verdict": report.verdict,
@@ -88,10 +119,8 @@ def _run(trajectory: Trajectory, report: Report) -> Row:
         "guardrails": kinds["guardrail"],
         "errors": sum(step.status == "error" for step in trajectory.steps),
         "scored_at": datetime.now(UTC),
-        **documents,
         **turn_columns(trajectory),
         "report": dumps(report.model_dump()),
-        "digest": _digest(documents),
     }
 
 
@@ -101,7 +130,6 @@ def _step(trajectory: Trajectory, index: int, step: Step) -> Row:
         **usage_columns(step.usage),
         **_times(trajectory, step.start_ns, step.end_ns),
         "step": index,
-        "arguments": dumps(step.arguments),
         "handoff": step.handoff and dumps(asdict(step.handoff)),
         "guardrail": step.guardrail and dumps(asdict(step.guardrail)),
     }

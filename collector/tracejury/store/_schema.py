@@ -4,7 +4,7 @@ There are no keys or indexes: in DuckDB they slow both the inserts and our look-
 Times are TIMESTAMP in UTC, since Python cannot fetch a TIMESTAMPTZ without pytz.
 """
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 PUBLIC_TABLES = (
     "claims",
@@ -18,7 +18,10 @@ PUBLIC_TABLES = (
     "unscored",
 )
 RUN_TABLES = ("runs", "steps", "scores", "claims", "findings", "decisions")
-TABLES = ("spans", "logs", "untied", "pending", "passed_over", "ties", "groups", *RUN_TABLES)
+TABLES = (
+    *("progress", "spans", "logs", *RUN_TABLES),
+    *("untied", "pending", "passed_over", "ties", "groups", "stale"),
+)
 RUN_TIME = "coalesce(started_at, stored_at)"
 LOG_TIME = "coalesce(nullif(time_ns, 0), observed_ns)"
 
@@ -26,6 +29,9 @@ _TEXT = "VARCHAR USING COMPRESSION zstd"
 _JSON = "JSON USING COMPRESSION zstd"
 _USAGE = """input_tokens BIGINT, output_tokens BIGINT, cache_read_tokens BIGINT,
     cache_write_tokens BIGINT, reasoning_tokens BIGINT, cost_usd DOUBLE"""
+# `size` is about the bytes of a row's text. `arrival` numbers the commits. `settled` says that the
+# row came from a file, so that its trace expects no more.
+_ARRIVAL = "size BIGINT, arrival BIGINT, received_at DOUBLE, settled BOOLEAN"
 
 SCHEMA = f"""
 CREATE SCHEMA _store;
@@ -39,7 +45,7 @@ CREATE TABLE _store.spans (
     short_attributes {_JSON}, long_attributes {_JSON}, events {_JSON}, links {_JSON},
     resource JSON, scope JSON, resource_schema_url VARCHAR,
     span_kind INTEGER, flags UINTEGER, trace_state VARCHAR,
-    dropped_attributes UINTEGER, dropped_events UINTEGER, dropped_links UINTEGER
+    dropped_attributes UINTEGER, dropped_events UINTEGER, dropped_links UINTEGER, {_ARRIVAL}
 );
 
 -- `position` counts the records in the order of their arrival.
@@ -47,22 +53,30 @@ CREATE TABLE _store.logs (
     trace_id VARCHAR, span_id VARCHAR, event_name VARCHAR, time_ns UBIGINT, observed_ns UBIGINT,
     severity_number INTEGER, severity_text VARCHAR, body {_JSON}, attributes {_JSON},
     service VARCHAR, resource JSON, scope JSON, resource_schema_url VARCHAR,
-    flags UINTEGER, dropped_attributes UINTEGER, digest BLOB, copy INTEGER, position BIGINT
+    flags UINTEGER, dropped_attributes UINTEGER, digest BLOB, copy INTEGER, position BIGINT,
+    {_ARRIVAL}
 );
 
--- A row in each whenever a trace gains spans or logs. `arrival` numbers the commits.
+-- `queued` is the last arrival that `untied` and `pending` know of. `bulk` counts the bytes of
+-- very large rows, up to the point where it stops mattering.
+CREATE TABLE _store.progress AS SELECT 0::BIGINT AS queued, 0::BIGINT AS bulk;
+
+-- A row in each for every arrival at which a trace gained spans or logs.
 CREATE TABLE _store.untied (trace_id VARCHAR, arrival BIGINT, position INTEGER);
 CREATE TABLE _store.pending (
     trace_id VARCHAR, arrival BIGINT, position INTEGER,
     received_at DOUBLE, settled BOOLEAN, examined BOOLEAN
 );
 CREATE TABLE _store.passed_over (trace_id VARCHAR, state VARCHAR, reason VARCHAR);
+-- Runs that are to be scored again as they stand.
+CREATE TABLE _store.stale (run_id VARCHAR);
 
 -- A trace with no row in `groups` stands alone.
 CREATE TABLE _store.ties (trace_id VARCHAR, key VARCHAR, seeks BOOLEAN);
 CREATE TABLE _store.groups (trace_id VARCHAR, group_id BIGINT, cut BOOLEAN);
 
--- `trajectory` lacks its `history`, so that later turns can read it cheaply.
+-- `trajectory` lacks its `history`, so that later turns can read it cheaply, and the text of its
+-- steps, which is in `steps`. A run is `final` unless it is waiting for more spans.
 -- `saved_after` is set on a result made elsewhere: the last arrival that it accounts for.
 CREATE TABLE _store.runs (
     run_id VARCHAR, verdict VARCHAR, score DOUBLE, reasons VARCHAR[], certification VARCHAR,
@@ -75,7 +89,8 @@ CREATE TABLE _store.runs (
     started_at TIMESTAMP, ended_at TIMESTAMP, duration_ms DOUBLE,
     stored_at TIMESTAMP, scored_at TIMESTAMP, trace_ids VARCHAR[],
     trajectory {_TEXT}, history {_TEXT}, report {_TEXT}, digest VARCHAR, saved_after BIGINT,
-    turn_of VARCHAR, turn_start_ns BIGINT, turn_steps INTEGER, turn_digest VARCHAR
+    turn_of VARCHAR, turn_start_ns BIGINT, turn_steps INTEGER, turn_digest VARCHAR,
+    size BIGINT, final BOOLEAN
 );
 CREATE TABLE _store.steps (
     run_id VARCHAR, step INTEGER, kind VARCHAR, name VARCHAR, agent VARCHAR,
@@ -98,8 +113,30 @@ CREATE TABLE _store.decisions (
     run_id VARCHAR, step INTEGER, outcome VARCHAR, failure VARCHAR, reason VARCHAR, budget JSON,
     observed BOOLEAN
 );
+"""
 
-CREATE VIEW spans AS SELECT
+VIEWS = f"""
+-- A log record adds to a span, so it says nothing of whether more spans will come.
+CREATE OR REPLACE VIEW _store.arrivals AS
+SELECT trace_id, arrival, min(start_ns) AS start_ns, max(received_at) AS received_at,
+    bool_and(settled) AS settled
+FROM (
+    SELECT trace_id, arrival, start_ns, received_at, settled FROM _store.spans
+    UNION ALL
+    SELECT trace_id, arrival, NULL, received_at, nullif(settled, false) FROM _store.logs
+    WHERE trace_id IS NOT NULL
+) GROUP BY trace_id, arrival;
+
+CREATE OR REPLACE VIEW _store.waiting AS
+SELECT trace_id, arrival, received_at, examined FROM _store.pending
+UNION ALL
+SELECT trace_id, arrival, received_at, false FROM _store.spans
+WHERE arrival > (SELECT queued FROM _store.progress)
+UNION ALL
+SELECT trace_id, arrival, received_at, false FROM _store.logs
+WHERE arrival > (SELECT queued FROM _store.progress) AND trace_id IS NOT NULL;
+
+CREATE OR REPLACE VIEW spans AS SELECT
     trace_id, span_id, parent_id, name,
     make_timestamp((start_ns // 1000)::BIGINT) AS started_at,
     (end_ns::HUGEINT - start_ns) / 1e6 AS duration_ms,
@@ -113,7 +150,7 @@ CREATE VIEW spans AS SELECT
     short_attributes, events, links, resource, scope, span_kind, start_ns, end_ns
 FROM _store.spans;
 
-CREATE VIEW logs AS SELECT
+CREATE OR REPLACE VIEW logs AS SELECT
     trace_id, span_id,
     coalesce(nullif(event_name, ''), attributes ->> '$."event.name"') AS event_name,
     make_timestamp(({LOG_TIME} // 1000)::BIGINT) AS logged_at,
@@ -121,21 +158,21 @@ CREATE VIEW logs AS SELECT
     time_ns, observed_ns, position
 FROM _store.logs;
 
-CREATE VIEW runs AS SELECT * EXCLUDE (
+CREATE OR REPLACE VIEW runs AS SELECT * EXCLUDE (
     trajectory, history, report, digest, saved_after,
-    turn_of, turn_start_ns, turn_steps, turn_digest
+    turn_of, turn_start_ns, turn_steps, turn_digest, size, final
 ) FROM _store.runs;
-CREATE VIEW steps AS FROM _store.steps;
-CREATE VIEW scores AS FROM _store.scores;
-CREATE VIEW claims AS FROM _store.claims;
-CREATE VIEW findings AS FROM _store.findings;
-CREATE VIEW decisions AS FROM _store.decisions;
+CREATE OR REPLACE VIEW steps AS FROM _store.steps;
+CREATE OR REPLACE VIEW scores AS FROM _store.scores;
+CREATE OR REPLACE VIEW claims AS FROM _store.claims;
+CREATE OR REPLACE VIEW findings AS FROM _store.findings;
+CREATE OR REPLACE VIEW decisions AS FROM _store.decisions;
 
-CREATE VIEW unscored AS
+CREATE OR REPLACE VIEW unscored AS
 SELECT trace_id, 'pending' AS state,
     CASE WHEN bool_and(examined) THEN 'waiting for more spans, or for the idle timeout'
          ELSE 'waiting for a scorer' END AS reason
-FROM _store.pending GROUP BY trace_id
+FROM _store.waiting GROUP BY trace_id
 UNION ALL
-FROM _store.passed_over ANTI JOIN _store.pending USING (trace_id);
+FROM _store.passed_over ANTI JOIN _store.waiting USING (trace_id);
 """

@@ -1,17 +1,18 @@
 """Spans to rows and back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from tracejury.semconv import _standard as standard
 from tracejury.semconv._content import Event
 from tracejury.semconv._lookup import identify
-from tracejury.semconv._operation import Kind, Usage
+from tracejury.semconv._operation import Kind, Operation, Usage
 from tracejury.semconv._values import label
-from tracejury.store._database import Row
-from tracejury.store._json import dumps, loads
+from tracejury.store._json import dumps, encoded, loads
+from tracejury.store._statements import Row
 from tracejury.trajectory._span import Link, Origin, Span
 
 # Longer values are kept in a column apart, so that a query on the others need not read them.
@@ -34,18 +35,31 @@ _VERBATIM = (
     "dropped_links",
 )
 _USAGE = tuple(field.name for field in fields(Usage))
+SPAN_COLUMNS = f"""{", ".join(_VERBATIM)}, span_kind, short_attributes, long_attributes,
+    events, links, resource, resource_schema_url, scope"""
+"""Those that `read_spans` needs."""
 
 
-def span_rows(spans: Iterable[Span]) -> list[Row]:
-    """A row for each span; of spans with the same ids, for the first."""
-    rows: dict[tuple[str, str], Row] = {}
-    origin, of_origin = None, {}
-    for span in spans:
-        if span.origin is not origin:
-            origin, of_origin = span.origin, origin_columns(span.origin)
-        if (key := (span.trace_id, span.span_id)) not in rows:
-            rows[key] = _own_columns(span) | _typed_columns(span) | of_origin
-    return list(rows.values())
+def span_columns(spans: Sequence[Span]) -> dict[str, list[Any]]:
+    """Made a column at a time, which is quicker both here and in Arrow."""
+    columns = {name: list(map(attrgetter(name), spans)) for name in _VERBATIM}
+    short, long = zip(*(_split(span.attributes) for span in spans), strict=True)
+    events = [_records(span.events) for span in spans]
+    columns |= {
+        "span_kind": [span.kind for span in spans],
+        "short_attributes": list(short),
+        "long_attributes": list(long),
+        "events": events,
+        "links": [_records(span.links) for span in spans],
+        "size": [
+            len(a) + len(b or "") + len(c) for a, b, c in zip(short, long, events, strict=True)
+        ],
+    }
+    origins = {id(span.origin): span.origin for span in spans}
+    shared = {key: origin_columns(origin) for key, origin in origins.items()}
+    of_origin = [shared[id(span.origin)] for span in spans]
+    columns |= {name: [row[name] for row in of_origin] for name in of_origin[0]}
+    return columns | _typed_columns([identify(span.attributes, span.name) for span in spans])
 
 
 def read_spans(rows: Iterable[Row]) -> Iterator[Span]:
@@ -65,18 +79,13 @@ def usage_columns(usage: Usage | None) -> Row:
     return {name: getattr(usage, name) for name in _USAGE} if usage else {}
 
 
-def _own_columns(span: Span) -> Row:
+def _split(attributes: dict[str, Any]) -> tuple[bytes, bytes | None]:
     short: dict[str, Any] = {}
     long: dict[str, Any] = {}
-    for key, value in span.attributes.items():
-        (short if _is_short(value) else long)[key] = value
-    row = {name: getattr(span, name) for name in _VERBATIM}
-    row["span_kind"] = span.kind
-    row["short_attributes"] = dumps(short)
-    row["long_attributes"] = dumps(long) if long else None
-    row["events"] = _records(span.events)
-    row["links"] = _records(span.links)
-    return row
+    for key, value in attributes.items():
+        is_short = len(value) <= SHORT_TEXT if type(value) is str else _is_short(value)
+        (short if is_short else long)[key] = value
+    return encoded(short), encoded(long) if long else None
 
 
 def _is_short(value: Any) -> bool:
@@ -94,18 +103,21 @@ def _records(records: list[Event] | list[Link]) -> str:
     return dumps([{name: getattr(record, name) for name in names} for record in records])
 
 
-def _typed_columns(span: Span) -> Row:
-    operation = identify(span.attributes, span.name)
-    if operation is None:
-        return {}
+def _typed_columns(operations: list[Operation | None]) -> dict[str, list[Any]]:
+    def names(kind: Kind) -> list[str | None]:
+        return [each.name if each and each.kind is kind else None for each in operations]
+
+    usages = [each and each.usage for each in operations]
     return {
-        "operation": operation.kind.value,
-        "agent": operation.name if operation.kind is Kind.AGENT else operation.agent,
-        "model": operation.name if operation.kind is Kind.MODEL else None,
-        "tool": operation.name if operation.kind is Kind.TOOL else None,
-        "provider": operation.provider,
-        "conversation_id": operation.conversation_id,
-        **usage_columns(operation.usage),
+        "operation": [each and str(each.kind) for each in operations],
+        "agent": [
+            each and (each.name if each.kind is Kind.AGENT else each.agent) for each in operations
+        ],
+        "model": names(Kind.MODEL),
+        "tool": names(Kind.TOOL),
+        "provider": [each and each.provider for each in operations],
+        "conversation_id": [each and each.conversation_id for each in operations],
+        **{name: [usage and getattr(usage, name) for usage in usages] for name in _USAGE},
     }
 
 

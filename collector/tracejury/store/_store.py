@@ -1,7 +1,10 @@
 """The store: what the collector and the commands read and write."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,29 +12,44 @@ import pyarrow as pa
 
 from tracejury.scoring._report import Report
 from tracejury.store._backlog import Backlog
-from tracejury.store._database import AMONG, Database, Row
+from tracejury.store._database import MEMORY, Database, StoreFailedError
+from tracejury.store._deleting import Deleted, Doomed, delete, selected
+from tracejury.store._fetching import chunks, rows_at
 from tracejury.store._inserts import insert_logs, insert_spans
-from tracejury.store._json import loads
-from tracejury.store._log_rows import log_rows, read_logs
+from tracejury.store._log_rows import read_logs
 from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, run_query
-from tracejury.store._replace import replace_runs
-from tracejury.store._run_rows import run_rows
+from tracejury.store._replace import Change, replace_runs
+from tracejury.store._rescoring import Rescoring
+from tracejury.store._run_rows import STEP_TEXT, read_report, read_trajectory, run_rows
 from tracejury.store._schema import LOG_TIME, RUN_TIME
 from tracejury.store._selection import EVERYTHING, Selection, run_condition, span_condition
-from tracejury.store._span_rows import read_spans, span_rows
+from tracejury.store._span_rows import SPAN_COLUMNS, read_spans
+from tracejury.store._statements import AMONG, Cursor, Row, column
 from tracejury.store._turns import Place, earlier_turns
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Telemetry
 
-_ROWS_AT_ONCE = 512
+_RUN_ORDER = f"ORDER BY {RUN_TIME}, run_id"
+
+
+class Listener:
+    """Told of changes inside their transaction, so that a crash cannot keep one from it."""
+
+    def received(self, telemetry: Sequence[Telemetry]) -> None:
+        pass
+
+    def scored(self, changes: Sequence[Change]) -> None:
+        pass
 
 
 class Store:
     """One open file, for any number of threads. No other process can open it meanwhile."""
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.database = Database(path, create=create)
-        self.backlog = Backlog(self.database)
+    def __init__(self, path: Path, *, create: bool = False, memory: int = MEMORY) -> None:
+        self.listener = Listener()
+        self.database = Database(path, create=create, memory=memory)
+        self.backlog = Backlog(self.database, self._tell)
+        self.rescoring = Rescoring(self.database, self.backlog, self._tell)
 
     def __enter__(self) -> Self:
         return self
@@ -39,28 +57,27 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.database.close()
 
-    def add(self, telemetry: Iterable[Telemetry], *, settled: bool = False) -> int:
-        """Commit the spans and log records that are new, queue their traces, and count them.
+    def add(self, *requests: Sequence[Telemetry], settled: bool = False) -> int:
+        """Commit the spans and log records that are new, and count them.
 
         `settled` says that they come from a file, so that their traces expect no more.
         """
-        items = list(telemetry)
-        if not items:
+        if not any(requests):
             return 0
-        with storable("a span"):
-            rows = span_rows(item for item in items if isinstance(item, Span))
-            spans = self.database.arrange("spans", rows)
-        with storable("a log record"):
-            rows = log_rows(item for item in items if isinstance(item, LogRecord))
-            logs = self.database.arrange("logs", rows)
+        if self.database.lacks_room():
+            raise StoreFailedError(f"{self.database.path}: the disk is full")
+        spans = [item for request in requests for item in request if isinstance(item, Span)]
+        logs = [[item for item in request if isinstance(item, LogRecord)] for request in requests]
         with self.database.writing() as cursor:
-            new_spans = insert_spans(cursor, spans, settled)
-            added = new_spans + insert_logs(cursor, logs)
-            if traces := set(filter(None, added)):
-                # A log record adds to a span, so it does not reopen a run that has closed.
-                state = settled if settled or new_spans else None
-                self.backlog.note(cursor, _by_start(traces, items), settled=state)
-        return len(added)
+            self.backlog.last_arrival += 1
+            number = self.backlog.last_arrival
+            arrival = {"arrival": number, "received_at": time.time(), "settled": settled}
+            with storable("a span"):
+                new: list[Telemetry] = [*insert_spans(self.database, cursor, spans, arrival)]
+            with storable("a log record"):
+                new += insert_logs(self.database, cursor, logs, arrival)
+            self.listener.received(new)
+        return len(new)
 
     def save(self, trajectory: Trajectory, report: Report) -> None:
         """Keep a result made elsewhere. It stands until its traces gain a span."""
@@ -71,11 +88,34 @@ class Store:
         with storable(f"run {trajectory.run_id}"):
             run = run_rows(trajectory, report)
             with self.database.writing() as cursor:
-                run.tables["runs"][0]["saved_after"] = self.backlog.last_arrival
+                self.backlog.take_up_within(cursor)
+                run.run["saved_after"] = self.backlog.last_arrival
                 excuses = dict.fromkeys(run.trace_ids)
-                changed = replace_runs(self.database, cursor, [run], (), excuses)
-                self.backlog.queue_later_turns(cursor, changed, self.backlog.last_arrival)
+                replaced = replace_runs(self.database, cursor, [run], (), excuses)
+                self.backlog.queue_later_turns(cursor, replaced.places, self.backlog.last_arrival)
                 self.backlog.excuse(cursor, run.trace_ids)
+                self._tell(replaced.changes)
+
+    def delete(self, selection: Selection) -> Deleted:
+        """Later turns hold the deleted runs' text in their history, so they are rebuilt."""
+        if selection == EVERYTHING or selection == Selection(ids=[]):
+            raise TracejuryError("name the runs or the conversation to delete")
+        with self.database.writing() as cursor:
+            self.backlog.take_up_within(cursor)
+            deleted, places = delete(self.database, cursor, selected(cursor, selection))
+            if deleted:
+                self.backlog.queue_later_turns(cursor, places, self.backlog.last_arrival)
+                self.backlog.withdraw(None)
+        return deleted
+
+    def sweep(self, choose: Callable[[Cursor, float], Doomed], before: float) -> Deleted:
+        """Delete a batch of what has aged. The runs that stay keep their history."""
+        with self.database.writing() as cursor:
+            self.backlog.take_up_within(cursor)
+            doomed = choose(cursor, before)
+            deleted, _ = delete(self.database, cursor, doomed)
+            self.backlog.withdraw(doomed.traces)
+        return deleted
 
     def sql(
         self, query: str, *, time_limit: float = TIME_LIMIT, result_limit: int = RESULT_LIMIT
@@ -84,56 +124,57 @@ class Store:
             return run_query(cursor, query, time_limit, result_limit)
 
     def trajectories(self, selection: Selection = EVERYTHING) -> Iterator[Trajectory]:
-        for run, history in self._documents("trajectory, history", selection):
-            yield Trajectory.model_validate(run | {"history": history})
+        with self.database.snapshot() as cursor:
+            yield from _trajectories(cursor, "trajectory, history", *run_condition(selection))
 
     def reports(self, selection: Selection = EVERYTHING) -> Iterator[Report]:
-        return (Report.model_validate(each) for [each] in self._documents("report", selection))
+        return map(read_report, self._rows("runs", "report", _RUN_ORDER, *run_condition(selection)))
+
+    def run_ids(self, selection: Selection = EVERYTHING) -> list[str]:
+        condition, parameters = run_condition(selection)
+        with self.database.reading() as cursor:
+            query = f"SELECT run_id FROM _store.runs WHERE {condition} {_RUN_ORDER}"
+            return column(cursor, query, *parameters)
 
     def spans(self, selection: Selection = EVERYTHING) -> Iterator[Span]:
-        return self._spans(*span_condition(selection))
+        order = "ORDER BY start_ns, trace_id, span_id"
+        return read_spans(self._rows("spans", SPAN_COLUMNS, order, *span_condition(selection)))
 
     def logs(self, selection: Selection = EVERYTHING) -> Iterator[LogRecord]:
-        return self._logs(*span_condition(selection))
-
-    def telemetry_of(self, trace_ids: Sequence[str]) -> Iterator[Telemetry]:
-        among = f"trace_id {AMONG}", [list(trace_ids)]
-        yield from self._spans(*among)
-        yield from self._logs(*among)
+        order = f"ORDER BY {LOG_TIME}, position"
+        return read_logs(self._rows("logs", "*", order, *span_condition(selection)))
 
     def earlier_turns(
         self, places: Collection[Place], without: Collection[str]
     ) -> list[Trajectory]:
-        with self.database.reading() as cursor:
-            cursor.begin()
-            return earlier_turns(cursor, places, without)
+        with self.database.snapshot() as cursor:
+            ids = earlier_turns(cursor, places, without)
+            return (
+                list(_trajectories(cursor, "trajectory", f"run_id {AMONG}", [ids])) if ids else []
+            )
 
-    def _logs(self, condition: str, parameters: list[Any]) -> Iterator[LogRecord]:
-        query = f"FROM _store.logs WHERE {condition} ORDER BY {LOG_TIME}, position"
-        return read_logs(self._rows(query, parameters))
+    def _rows(
+        self, table: str, columns: str, order: str, condition: str, parameters: list[Any]
+    ) -> Iterator[Row]:
+        with self.database.snapshot() as cursor:
+            choice = f"{condition} {order}"
+            yield from chain.from_iterable(chunks(cursor, table, columns, choice, parameters))
 
-    def _spans(self, condition: str, parameters: list[Any]) -> Iterator[Span]:
-        query = f"FROM _store.spans WHERE {condition} ORDER BY start_ns, trace_id, span_id"
-        return read_spans(self._rows(query, parameters))
-
-    def _documents(self, columns: str, selection: Selection) -> Iterator[list[Any]]:
-        condition, parameters = run_condition(selection)
-        query = f"SELECT {columns} FROM _store.runs WHERE {condition} ORDER BY {RUN_TIME}, run_id"
-        return (list(map(loads, row.values())) for row in self._rows(query, parameters))
-
-    def _rows(self, query: str, parameters: list[Any]) -> Iterator[Row]:
-        with self.database.reading() as cursor:
-            cursor.execute(query, parameters)
-            names = [column[0] for column in cursor.description]
-            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-                for row in rows:
-                    yield dict(zip(names, row, strict=True))
+    def _tell(self, changes: Sequence[Change]) -> None:
+        self.listener.scored(changes)
 
 
-def _by_start(traces: set[str], items: list[Telemetry]) -> list[str]:
-    """Scoring earlier turns first saves scoring the later ones twice."""
-    starts = {item.trace_id: item.start_ns for item in items if isinstance(item, Span)}
-    return sorted(traces, key=lambda trace: (starts.get(trace, 0), trace))
+def _trajectories(
+    cursor: Cursor, documents: str, condition: str, parameters: list[Any]
+) -> Iterator[Trajectory]:
+    choice = f"{condition} {_RUN_ORDER}"
+    for runs in chunks(cursor, "runs", f"run_id, {documents}", choice, parameters):
+        located = f"SELECT rowid FROM _store.steps WHERE run_id {AMONG} ORDER BY step"
+        ids = column(cursor, located, [run["run_id"] for run in runs])
+        steps = defaultdict(list)
+        for step in rows_at(cursor, "steps", ", ".join(("run_id", *STEP_TEXT)), ids):
+            steps[step["run_id"]].append(step)
+        yield from (read_trajectory(run, steps[run["run_id"]]) for run in runs)
 
 
 @contextmanager

@@ -4,11 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tracejury.store._database import AMONG, Cursor
 from tracejury.store._groups import Group, groups_of
+from tracejury.store._log_rows import read_logs
 from tracejury.store._run_rows import RunRows
+from tracejury.store._span_rows import read_spans
+from tracejury.store._statements import AMONG, Cursor, Row
+from tracejury.trajectory._span import Telemetry
 
 Excuse = tuple[Literal["skipped", "failed"], str]
+NO_ACTIVITY: Excuse = ("skipped", "the trace holds no agent activity")
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +20,7 @@ class StoredRun:
     run_id: str
     trace_ids: list[str]
     digest: str
+    final: bool
     saved_after: int | None
 
     def outranks(self, task: "Task") -> bool:
@@ -48,6 +53,27 @@ class Outcome:
     """Look again once the traces have gone quiet."""
     passed_over: dict[str, Excuse] = field(default_factory=dict)
     """Why each trace that is in no run is in none."""
+
+
+@dataclass(slots=True)
+class Stored:
+    """The rows of some traces. Workers, not the collector, spend the time to read them."""
+
+    spans: list[Row] = field(default_factory=list)
+    logs: list[Row] = field(default_factory=list)
+
+    def telemetry(self) -> list[Telemetry]:
+        return [*read_spans(self.spans), *read_logs(self.logs)]
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A stored run with a new report."""
+
+    digest: str
+    """Of the run as it was read."""
+    rows: RunRows
+    excuse: Excuse | None = None
 
 
 def gather(cursor: Cursor, traces: list[str]) -> list[Task]:
@@ -85,7 +111,7 @@ def gather(cursor: Cursor, traces: list[str]) -> list[Task]:
 
 def runs_by_trace(cursor: Cursor, traces: list[str]) -> defaultdict[str, list[StoredRun]]:
     rows = cursor.execute(
-        f"""SELECT run_id, trace_ids, digest, saved_after FROM _store.runs WHERE run_id IN (
+        f"""SELECT run_id, trace_ids, digest, final, saved_after FROM _store.runs WHERE run_id IN (
                 SELECT run_id FROM (SELECT run_id, unnest(trace_ids) AS trace_id FROM _store.runs)
                 WHERE trace_id {AMONG})""",
         [traces],

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
-from tracejury.store._database import AMONG, Cursor, Row
-from tracejury.store._json import dumps, loads
+from tracejury.store._json import dumps
+from tracejury.store._statements import AMONG, Cursor, Row
 from tracejury.trajectory import Trajectory
 from tracejury.trajectory._conversation import MOST_HISTORY_STEPS, Conversations, conversation_of
 
@@ -49,16 +49,10 @@ def turn_columns(run: Trajectory) -> Row:
     }
 
 
-def earlier_turns(
-    cursor: Cursor, places: Collection[Place], without: Collection[str]
-) -> list[Trajectory]:
+def earlier_turns(cursor: Cursor, places: Collection[Place], without: Collection[str]) -> list[str]:
     """The runs that the histories at these places draw on, leaving out the runs named."""
     among = f"turn_steps > 0 AND run_id NOT {AMONG}"
-    ids = [run_id for run_id, *_ in _within_reach(cursor, places, "DESC", among, list(without))]
-    if not ids:
-        return []
-    rows = cursor.execute(f"SELECT trajectory FROM _store.runs WHERE run_id {AMONG}", [ids])
-    return [Trajectory.model_validate(loads(document)) for (document,) in rows.fetchall()]
+    return [run_id for run_id, *_ in _within_reach(cursor, places, "DESC", among, list(without))]
 
 
 def later_turns(cursor: Cursor, places: Collection[Place]) -> list[str]:

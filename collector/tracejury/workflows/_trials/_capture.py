@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Self
 
+from tracejury.collector._access import Access
 from tracejury.collector._app import make_app
 from tracejury.collector._grpc import serving_grpc
 from tracejury.collector._http import authority, listen, serving_http
@@ -32,6 +33,7 @@ class Capture:
         self.size = 0
         self._intake = _WatchedIntake(self)
         self._servers = ExitStack()
+        self._servers.callback(self._intake.close)
 
     def __enter__(self) -> Self:
         self._front = one_port(http=self._start_http, grpc=self._start_grpc)
@@ -42,7 +44,8 @@ class Capture:
         with self._servers:
             self._front.__exit__(None, None, None)
 
-    def add(self, telemetry: Sequence[Telemetry], *, settled: bool) -> int:
+    def add(self, *requests: Sequence[Telemetry], settled: bool) -> int:
+        telemetry = [item for request in requests for item in request]
         if self.size > MOST_BYTES or len(self.telemetry) + len(telemetry) > MOST_RECORDS:
             limits = f"{MOST_BYTES // MIB} MiB or {MOST_RECORDS:,} spans and log records"
             raise TooLargeError(f"it is over the limit of {limits}")
@@ -51,16 +54,18 @@ class Capture:
 
     def _start_http(self) -> int:
         listener = self._servers.enter_context(listen(LOOPBACK, 0, "HTTP"))
-        self._servers.enter_context(serving_http(listener, make_app(None, self._intake, None, "")))
+        self._servers.enter_context(serving_http(listener, make_app(self._intake, Access())))
         return int(listener.getsockname()[1])
 
     def _start_grpc(self) -> int:
-        return self._servers.enter_context(serving_grpc(authority(LOOPBACK, 0), self._intake, None))
+        return self._servers.enter_context(
+            serving_grpc(authority(LOOPBACK, 0), self._intake, Access())
+        )
 
 
 class _WatchedIntake(Intake):
     def __init__(self, capture: Capture) -> None:
-        super().__init__(capture, Limits(MOST_BYTES, MOST_BYTES), lambda: None)
+        super().__init__(capture, Limits(MOST_BYTES, MOST_BYTES))
         self._capture = capture
 
     @contextmanager

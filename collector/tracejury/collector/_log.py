@@ -1,0 +1,5 @@
+"""Where the collector tells its operator what went wrong."""
+
+import logging
+
+log = logging.getLogger("tracejury.collector")

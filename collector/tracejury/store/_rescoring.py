@@ -1,0 +1,73 @@
+"""Giving stored runs new reports, while the runs themselves stay as they are."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+from tracejury.store._backlog import Backlog
+from tracejury.store._database import Database
+from tracejury.store._replace import Change, replace_runs
+from tracejury.store._run_rows import RunRows
+from tracejury.store._selection import Selection, run_condition, span_condition
+from tracejury.store._statements import AMONG, change, column
+from tracejury.store._tasks import Excuse, Revision
+
+
+@dataclass(frozen=True, slots=True)
+class Queued:
+    runs: int
+    traces: int
+    """Those that failed before any run was made of them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rescoring:
+    _database: Database
+    _backlog: Backlog
+    _on_results: Callable[[list[Change]], None]
+
+    def queue(self, selection: Selection, *, runs: bool) -> Queued:
+        """For the collector's scorer: the traces that failed, and with `runs` the runs too."""
+        with self._database.writing() as cursor:
+            self._backlog.take_up_within(cursor)
+            condition, parameters = span_condition(selection)
+            traces = column(
+                cursor,
+                f"""SELECT trace_id FROM _store.passed_over WHERE state = 'failed' AND {condition}
+                    EXCEPT SELECT unnest(trace_ids) FROM _store.runs""",
+                *parameters,
+            )
+            self._backlog.queue_again(cursor, traces, self._backlog.last_arrival)
+            if not runs:
+                return Queued(0, len(traces))
+            condition, parameters = run_condition(selection)
+            chosen = f"SELECT run_id FROM _store.runs WHERE {condition}"
+            change(cursor, f"DELETE FROM _store.stale WHERE run_id IN ({chosen})", *parameters)
+            [count] = column(cursor, f"INSERT INTO _store.stale {chosen}", *parameters)
+        return Queued(count, len(traces))
+
+    def queued(self, limit: int) -> list[str]:
+        with self._database.reading() as cursor:
+            return column(cursor, "SELECT run_id FROM _store.stale LIMIT ?", limit)
+
+    def strike_off(self, run_ids: Collection[str]) -> None:
+        with self._database.writing() as cursor:
+            change(cursor, f"DELETE FROM _store.stale WHERE run_id {AMONG}", list(run_ids))
+
+    def revise(self, revisions: Sequence[Revision]) -> int:
+        """A run that has changed or gone since it was read is left alone. Counts the others."""
+        with self._database.writing() as cursor:
+            stored = cursor.execute(
+                f"SELECT run_id, digest, saved_after, final FROM _store.runs WHERE run_id {AMONG}",
+                [[each.rows.run_id for each in revisions]],
+            ).fetchall()
+            kept = {(run_id, digest): rest for run_id, digest, *rest in stored}
+            runs: list[RunRows] = []
+            excuses: dict[str, Excuse | None] = {}
+            for each in revisions:
+                if state := kept.get((each.rows.run_id, each.digest)):
+                    each.rows.run["saved_after"], each.rows.run["final"] = state
+                    runs.append(each.rows)
+                    excuses |= dict.fromkeys(each.rows.trace_ids, each.excuse)
+            replaced = replace_runs(self._database, cursor, runs, (), excuses)
+            self._on_results([replace(each, rescored=True) for each in replaced.changes])
+        return len(runs)

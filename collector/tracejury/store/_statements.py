@@ -1,0 +1,22 @@
+"""What the store's modules share. It loads no DuckDB, which scoring workers have no use for."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection as Cursor
+else:
+    Cursor = Any
+
+__all__ = ["AMONG", "Cursor", "Row", "change", "column"]
+
+Row = dict[str, Any]
+
+AMONG = "IN (SELECT unnest(?::VARCHAR[]))"
+
+
+def change(cursor: Cursor, statement: str, *parameters: object) -> None:
+    cursor.execute(statement, parameters).fetchall()
+
+
+def column(cursor: Cursor, query: str, *parameters: object) -> list[Any]:
+    return [value for (value,) in cursor.execute(query, parameters).fetchall()]
