@@ -8,6 +8,7 @@ from math import prod
 
 from tracejury.scoring._report import Evidence, Finding
 from tracejury.scoring._scorer import NotApplicable, Scored
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.trajectory import Case, Trajectory
 
 _CODE = re.compile(r"```(?:[^`]++|`(?!``))*+```|`[^`\n]{1,200}`")
@@ -66,7 +67,7 @@ _LITTER = {
         f"over {_LONGEST_REPLY:,} characters", 0.2, "Have the agent sum up, and link to the rest."
     ),
 }
-_ANY_LITTER = re.compile(
+_ANY_LITTER = Sieved(
     "|".join(f"(?P<{name}>{each.pattern})" for name, each in _LITTER.items() if each.pattern),
     re.MULTILINE,
 )

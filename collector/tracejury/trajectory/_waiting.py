@@ -10,6 +10,8 @@ from tracejury.semconv._transfers import agent_key
 
 Item = TypeVar("Item")
 
+_spell = json.JSONEncoder(default=str, sort_keys=True).encode
+
 
 class Waiting(Generic[Item]):
     """Finds an item by any of its call's keys, in constant time."""
@@ -44,7 +46,7 @@ class Waiting(Generic[Item]):
 
     def _take(self, keys: Iterable[Hashable], call_id: str | None) -> Item | None:
         for key in keys:
-            queue = self._queues.get(key, deque())
+            queue = self._queues.get(key)
             while queue and id(queue[0][0]) in self._taken:
                 queue.popleft()
             if not queue or (self._trust_ids and call_id and queue[0][1] not in (None, call_id)):
@@ -58,7 +60,7 @@ class Waiting(Generic[Item]):
 def _keys(call_id: str | None, name: str | None, arguments: Any) -> list[tuple[str | None, ...]]:
     """The closest match first."""
     tool = name and agent_key(name)
-    spelt = json.dumps(arguments, default=str, sort_keys=True)
+    spelt = _spell(arguments)
     keys: list[tuple[str | None, ...]] = []
     if call_id:
         keys += [("exact", call_id, tool, spelt), ("id", call_id, tool), ("id", call_id)]

@@ -31,8 +31,9 @@ def first(attributes: Attributes, *keys: str) -> Any:
 def label(attributes: Attributes, *keys: str) -> str | None:
     """The first of `keys` that holds a name or an id."""
     for key in keys:
-        value = attributes.get(key)
-        if isinstance(value, str | int) and value != "":
+        if (value := attributes.get(key)) is None:
+            continue
+        if isinstance(value, (str, int)) and value != "":
             return str(value)
     return None
 

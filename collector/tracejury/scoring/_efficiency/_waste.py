@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -84,16 +84,17 @@ _FIXES = {
 def moves(run: Trajectory) -> list[Move]:
     made, request = [], 0
     untried: set[str] = set()
-    seen: set[str] = set()
+    arguments = (text for step in run.steps for _, text in leaves(step.arguments))
+    unnamed = set(filter(_ITEM.fullmatch, arguments))
     for index, step in enumerate(run.steps):
         request += step.role == "user" and not step.internal
         if step.kind in ("tool", "retrieval", "handoff") or step.role == "assistant":
             items = untried.intersection(text for _, text in leaves(step.arguments))
             untried -= items
             made.append(Move(index, step, request, is_on_a_list=bool(items)))
-        if step.role != "assistant":
-            items = {*_ITEM.findall(step.content)} - seen
-            seen |= items
+        if unnamed and step.role != "assistant":
+            items = unnamed.intersection(_ITEM.findall(step.content))
+            unnamed -= items
             untried |= items
     return made
 
@@ -104,13 +105,14 @@ def find_waste(made: Sequence[Move]) -> list[Waste]:
     same_result: dict[Hashable, list[Move]] = defaultdict(list)
     latest: dict[Hashable, str] = {}
     changes: set[Hashable] = set()
-    for move in made:
+    questions = list(map(_question, made))
+    times_asked = Counter(questions)
+    for move, question in zip(made, questions, strict=True):
         step = move.step
         if step.kind == "tool" and not (step.arguments_exact or step.arguments):
             continue  # With its arguments unknown, it may be any call.
-        arguments = json.dumps([step.arguments, step.handoff], sort_keys=True, default=str)
-        question = (move.request, step.agent, step.name, arguments)
-        is_change, gist = _changed_state(move), _FIGURE.sub("0", step.content)
+        is_change = _changed_state(move)
+        gist = _FIGURE.sub("0", step.content) if times_asked[question] > 1 else step.content
         if is_change:
             changes.add(question)
         # After a new change the world is another, and an old question is fair again.
@@ -139,6 +141,12 @@ def find_waste(made: Sequence[Move]) -> list[Waste]:
     for each in waste[_MOST_TOLD:]:
         each.is_worth_telling = False
     return waste
+
+
+def _question(move: Move) -> Hashable:
+    step = move.step
+    arguments = json.dumps([step.arguments, step.handoff], sort_keys=True, default=str)
+    return move.request, step.agent, step.name, arguments
 
 
 def _waste(alike: Sequence[Move], free: int, *, is_exact: bool) -> Waste:

@@ -49,7 +49,8 @@ class Calls:
         self._given_a_text = False
         self._in_this_turn: deque[Call] = deque(maxlen=_KEPT)
         self._asked: set[str] = set()
-        self._read: set[str] = set()
+        self._readings: list[Source] = []
+        self._has_read_of_booking = False
         self._files: set[str] = set()
         self._may_change_any_file = False
         self._by_topic: dict[str, deque[Call]] = defaultdict(lambda: deque(maxlen=_KEPT))
@@ -64,7 +65,7 @@ class Calls:
         self._asked |= families(request.terms)
 
     def add_reading(self, result: Source) -> None:
-        self._read |= families(result.terms)
+        self._readings.append(result)
 
     def add(self, call: Call) -> None:
         self._latest[call.failed].append(call)
@@ -224,10 +225,17 @@ class Calls:
         asked = not self._asked.isdisjoint(action.families)
         if action.voice == "described":
             # Bookings and records exist before the run, and are described in these very words.
-            existed = action.families & (_WRITING | self._read & {"book"})
-            return asked and not existed
+            is_booking = "book" in action.families
+            return asked and not (
+                action.families & _WRITING or (is_booking and self._saw_booking())
+            )
         personal = re.search(r"\b(?:your?|successfully)\b", action.clause)
         return action.voice == "own" or asked or personal is not None
+
+    def _saw_booking(self) -> bool:
+        while self._readings and not self._has_read_of_booking:
+            self._has_read_of_booking = "book" in families(self._readings.pop().terms)
+        return self._has_read_of_booking
 
 
 def _tells_of_a_change(action: Action) -> bool:

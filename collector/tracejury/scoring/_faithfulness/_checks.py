@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._source import Place, Source
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._values import Value
 from tracejury.scoring._text._words import NEGATION, term_set
 
@@ -18,7 +19,7 @@ _KINDS = {
     "lint": re.compile(r"lint|type.?check|\b(?:ruff|mypy|flake8|clippy)\b"),
     "pipeline": re.compile(r"pipeline|workflow|checks|(?<![a-z])ci(?![a-z])"),
 }
-_CLAIM = re.compile(
+_CLAIM = Sieved(
     r"""\b(?P<what>tests?(?:\ suite)?|specs|build|lint(?:er|ing)?|type.?checks?|pipeline|ci|checks)
         (?:\ and\ (?:they|it))?(?:\ (?:now|all|still|are|is|have|has|were|was)){0,3}
         \ (?:pass(?:e[sd]|ing)?|succeed(?:s|ed)?|green|successful|clean)\b""",
@@ -32,17 +33,17 @@ _NOT_OF_ALL = re.compile(
     re.VERBOSE,
 )
 _NO_FAILURES = re.compile(r"\b(?:with )?(?:no|0|zero|without) (?:fail|error)\w*|\ball of\b")
-_FAILED = re.compile(
+_FAILED = Sieved(
     r"""(?<![\w.])[1-9]\d{0,5}\ (?:tests?\ )?(?:failed|failing|failures?|errors?)\b(?![:=])
       | \b(?i:failed|failures|errors)["']?[:=]\ ?[1-9]
       | ^\W{0,4}(?:FAIL(?:ED)?|BUILD\ FAIL\w+)\b
       | \b(?:status|conclusion|result)["']?:\ ?["']?(?i:fail)|\bpassed["']?:\ ?[fF]alse""",
     re.VERBOSE | re.MULTILINE,
 )
-_PASSED = re.compile(
+_PASSED = Sieved(
     r"\b(?:pass(?:ed|ing)|succe(?:ss\w*|eded)|ok)\b|(?:exit|return)_?code\W{1,4}0", re.IGNORECASE
 )
-_TALLY = re.compile(r"\d (?:passed|passing)\b|\bpassed[\"']?: ?\d")
+_TALLY = Sieved(r"\d (?:passed|passing)\b|\bpassed[\"']?: ?\d")
 _SHOWS_A_FILE = re.compile(
     r"(?<![a-z])(?:cat|read|view|open|grep|search|ls|sed|edit|write|git)(?![a-z])"
 )
@@ -70,6 +71,8 @@ class Checks:
     def __init__(self) -> None:
         self._latest: dict[CheckClaim, Outcome] = {}
         self._mentioned: set[CheckClaim] = set()
+        self._unread: list[tuple[Source, str, bool]] = []
+        """Calls are read only once a claim speaks of a check."""
         self._records: deque[tuple[Source, bool]] = deque(maxlen=_KEPT)
 
     def add_record(self, result: Source, *, of_failure: bool) -> None:
@@ -85,6 +88,22 @@ class Checks:
         return None
 
     def add(self, result: Source, arguments: str, *, failed: bool) -> None:
+        self._unread.append((result, arguments, failed))
+
+    def latest(self, check: CheckClaim) -> Outcome | None:
+        self._catch_up()
+        return self._latest.get(check)
+
+    def may_have_run(self, check: CheckClaim) -> bool:
+        self._catch_up()
+        return check in self._mentioned
+
+    def _catch_up(self) -> None:
+        for unread in self._unread:
+            self._read(*unread)
+        self._unread.clear()
+
+    def _read(self, result: Source, arguments: str, failed: bool) -> None:
         call = f"{result.tool} {arguments}".lower()
         text = result.text
         tail = max(0, len(text) - _EDGE)
@@ -107,9 +126,3 @@ class Checks:
                 self._latest[kind] = Outcome(not failure and not failed, place)
             else:
                 self._latest.pop(kind, None)
-
-    def latest(self, check: CheckClaim) -> Outcome | None:
-        return self._latest.get(check)
-
-    def may_have_run(self, check: CheckClaim) -> bool:
-        return check in self._mentioned

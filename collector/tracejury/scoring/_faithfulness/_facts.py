@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 
@@ -30,7 +29,7 @@ _EXPONENT = re.compile(r"-?\d{1,20}(?:\.\d{1,20})?[eE][+-]?\d\d?")
 
 def read_facts(source: Source, states: States) -> Iterator[Fact]:
     """On the way it fills in the source's tree and terms, and tells `states` what it reads."""
-    source.terms |= term_set(source.tool)
+    source.add_sentence(source.tool)
     nodes = parse(source.text) or (parse_yaml(source.text) if source.tool else None)
     if not nodes:
         source.rows = len(_FILLED_LINE.findall(source.text))
@@ -38,7 +37,7 @@ def read_facts(source: Source, states: States) -> Iterator[Fact]:
         source.is_table = bool(nodes)
     for fact in _structure(source, states, nodes) if nodes else _prose(source, states, source.text):
         yield fact
-        yield from (replace(fact, value=moment, units=()) for moment in _as_timestamp(fact))
+        yield from (fact._replace(value=moment, units=()) for moment in _as_timestamp(fact))
 
 
 def _prose(source: Source, states: States, raw: str, node: Node | None = None) -> Iterable[Fact]:
@@ -50,9 +49,8 @@ def _prose(source: Source, states: States, raw: str, node: Node | None = None) -
 
     for start, end in sentences(text):
         sentence, whole = text[start:end], place(start, end)
-        found = term_set(sentence)
-        source.terms |= found
-        states.add_sentence(sentence, found, whole)
+        source.add_sentence(sentence)
+        states.add_sentence(sentence, whole)
         for value in find_values(sentence):
             label = prose_label(value, sentence) or field_label(source.tool)
             first, last = max(0, value.start - _CONTEXT), value.end + _CONTEXT
@@ -71,13 +69,13 @@ def _structure(source: Source, states: States, nodes: list[Node]) -> Iterable[Fa
             )
             yield from _prose(source, states, source.text[heading.start : heading.end], heading)
         for node in record.children:
-            source.terms |= field_label(node.key)
+            source.add_terms(field_label(node.key))
             if record.kind == "object" and not source.is_table and not _is_plain_name(node.key):
                 name = Place(source, node.key_start, node.key_start + len(node.key) + 2, node)
                 yield from (Fact(each, name, frozenset()) for each in find_values(node.key))
             if node.kind in ("string", "literal"):
                 yield from _field(source, states, node, found)
-        source.terms |= found
+        source.add_terms(found)
 
 
 def _field(source: Source, states: States, node: Node, found: set[str]) -> Iterable[Fact]:
@@ -129,7 +127,7 @@ def _currency_of(field: Node, text: str) -> str | None:
 
 def _in_currency(value: Value, currency: str) -> Value:
     gives = (key.replace("bare:", f"{currency}:") for key in value.gives)
-    return replace(value, gives=tuple(gives))
+    return value._replace(gives=tuple(gives))
 
 
 def _units(value: Value, text: str, field: Place | None) -> tuple[Unit, ...]:
@@ -159,8 +157,8 @@ def _as_field(value: Value, key: str) -> Value:
     if value.kind != "number" or value.number is None:
         return value
     if names_a_thing(key):
-        return replace(value, gives=tuple(k for k in value.gives if not k.startswith("bare:")))
+        return value._replace(gives=tuple(k for k in value.gives if not k.startswith("bare:")))
     if "cent" in field_label(key):
         number = value.number / 100
-        return replace(value, number=number, gives=(*value.gives, f"bare:{plain(number)}"))
+        return value._replace(number=number, gives=(*value.gives, f"bare:{plain(number)}"))
     return value

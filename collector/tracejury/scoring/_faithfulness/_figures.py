@@ -233,7 +233,7 @@ def _lone_number(source: Source, node: Node) -> Figure | None:
     text = source.text[node.start : node.end]
     if NUMBER.fullmatch(text):
         return Figure(Decimal(text), "rounding", ())
-    value = next(find_values(text), None) if _SPELT_NUMBER.fullmatch(text) else None
+    value = next(iter(find_values(text)), None) if _SPELT_NUMBER.fullmatch(text) else None
     if value is None or value.number is None or value.kind == "percentage":
         return None
     return Figure(-value.number if "-" in text else value.number, "rounding", (), value.kind)

@@ -62,7 +62,8 @@ class Seen:
         self.has_consulted |= step.kind in ("tool", "retrieval")
         source = Source(step.content, "result", step=number, history_step=earlier)
         if step.role != "assistant" and step.kind != "model":
-            self.time_zones.update(filter(str.isupper, TIME_ZONE.findall(source.text, 0, _OPENING)))
+            zones = (each[0] for each in TIME_ZONE.finditer(source.text[:_OPENING]))
+            self.time_zones.update(filter(str.isupper, zones))
         if step.kind == "message" and not step.internal and step.role in ("user", "system"):
             source.kind = "user" if step.role == "user" else "system"
             self.index.add(source)
@@ -199,6 +200,8 @@ def _echoed(
 def _adds_nothing(result: str, arguments: list[tuple[str, str]], given: set[str]) -> bool:
     if len(result) > _LONGEST_ECHO:
         return False
-    said = " ; ".join(text for _, text in _fields(result))
+    said = [text for _, text in _fields(result)]
     known = term_set(" ".join(f"{key} {text}" for key, text in arguments)) | _ACKNOWLEDGEMENT
-    return term_set(said) <= known and all(each.gives[0] in given for each in find_values(said))
+    if not all(term_set(text) <= known for text in said):
+        return False
+    return all(each.gives[0] in given for each in find_values(" ; ".join(said)))

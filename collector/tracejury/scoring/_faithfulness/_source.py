@@ -1,12 +1,14 @@
 """One text that the agent saw, and the places in it that can be quoted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tracejury.scoring._report import Evidence
 from tracejury.scoring._text._structure import Node
 from tracejury.scoring._text._units import Unit
 from tracejury.scoring._text._values import Value
+from tracejury.scoring._text._words import terms
 
 _LONGEST_QUOTE = 300
 
@@ -24,13 +26,27 @@ class Source:
     root: Node | None = None
     nodes: list[Node] = field(default_factory=list)
     """Of structured text: every node, parents before their children."""
-    terms: set[str] = field(default_factory=set)
     keys: set[str] = field(default_factory=set)
     """Of the values in it."""
     is_table: bool = False
     """Its tree was made of one or more tables in plain text, and the lines around them."""
     rows: int = 0
     """Of plain text: how many lines it has that are not blank."""
+    _terms: set[str] = field(default_factory=set, init=False)
+    _unread: list[str] = field(default_factory=list, init=False)
+
+    @property
+    def terms(self) -> set[str]:
+        while self._unread:
+            self._terms.update(terms(self._unread.pop()))
+        return self._terms
+
+    def add_terms(self, found: Iterable[str]) -> None:
+        self._terms.update(found)
+
+    def add_sentence(self, sentence: str) -> None:
+        """Its terms are found only when someone asks."""
+        self._unread.append(sentence)
 
     @property
     def was_consulted(self) -> bool:
@@ -49,8 +65,7 @@ class Source:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     source: Source
     start: int
     end: int
@@ -60,8 +75,7 @@ class Place:
         return self.source.quote(self.start, self.end)
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(NamedTuple):
     """A value in the evidence."""
 
     value: Value

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 
 from tracejury.scoring._faithfulness._actions import Action, find_actions
 from tracejury.scoring._faithfulness._source import Place
@@ -23,25 +23,39 @@ _NOT_YET = {"pending", "no", "none", "0", "eligible", "denied", "declined", "rej
 class States:
     def __init__(self) -> None:
         self._by_family: dict[str, deque[Place]] = defaultdict(lambda: deque(maxlen=_KEPT))
+        self._unread: list[Callable[[], None]] = []
+        """Evidence is read only once a claim tells of an action."""
 
-    def add_sentence(self, sentence: str, found: frozenset[str], place: Place) -> None:
-        if not families(found) or (place.source.kind == "failure" and "already" not in sentence):
+    def add_sentence(self, sentence: str, place: Place) -> None:
+        self._unread.append(partial(self._read_sentence, sentence, place))
+
+    def add_field(self, key: str, text: str, place: Place) -> None:
+        self._unread.append(partial(self._read_field, key, text, place))
+
+    def reporting(self, action: Action) -> list[Place]:
+        kinds = sorted(action.families)
+        if kinds:
+            for read in self._unread:
+                read()
+            self._unread.clear()
+        return [place for kind in kinds for place in reversed(self._by_family.get(kind, ()))]
+
+    def _read_sentence(self, sentence: str, place: Place) -> None:
+        if place.source.kind == "failure" and "already" not in sentence:
+            return
+        if not families(terms(sentence)):
             return
         if place.source.kind == "result" and (status := sentence.partition(":")[2]):
-            self.add_field(sentence.partition(":")[0], status.strip(), place)
+            self._read_field(sentence.partition(":")[0], status.strip(), place)
         for action in find_actions(sentence):
             if not _RULE.search(action.clause) or action.voice != "background":
                 self._add(action.families, place)
 
-    def add_field(self, key: str, text: str, place: Place) -> None:
+    def _read_field(self, key: str, text: str, place: Place) -> None:
         if text[:1].isdigit() and not key.lower().endswith(_WHEN_ENDINGS):
             return
         if len(text) <= 80 and (place.source.kind != "failure" or "already" in text):
             self._add(_field_families(key, text, place.source.tool), place)
-
-    def reporting(self, action: Action) -> list[Place]:
-        kinds = sorted(action.families)
-        return [place for kind in kinds for place in reversed(self._by_family.get(kind, ()))]
 
     def _add(self, kinds: Iterable[str], place: Place) -> None:
         for kind in kinds:

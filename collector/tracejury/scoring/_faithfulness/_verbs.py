@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from tracejury.scoring._text._languages import english_verbs
+from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._words import stem, term_set, word_set
 
 _FAMILIES = {
@@ -82,10 +84,11 @@ def is_light(verb: str) -> bool:
 
 
 def families(stems: Iterable[str]) -> frozenset[str]:
-    return frozenset(family for each in stems for family in _families_of(each))
+    return frozenset(chain.from_iterable(map(_families_of, stems)))
 
 
+@per_word
 def _families_of(term: str) -> Iterable[str]:
     if term in _BY_STEM:
         return _BY_STEM[term]
-    return (family for verb in english_verbs(term) for family in _BY_STEM[stem(verb)])
+    return tuple(family for verb in english_verbs(term) for family in _BY_STEM[stem(verb)])

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
@@ -38,10 +38,10 @@ def facts_in(text: str) -> Iterator[Value]:
         if value.kind == "number" and _OF_MONEY.search(
             text[max(0, value.start - 16) : value.start]
         ):
-            yield replace(value, kind="amount")
+            yield value._replace(kind="amount")
         elif is_identifier(value):
             if len(value.text) >= _SHORTEST_ID and not _YEAR.fullmatch(value.text):
-                yield replace(value, kind="id")
+                yield value._replace(kind="id")
         elif value.kind not in ("number", "secret"):
             yield value
 

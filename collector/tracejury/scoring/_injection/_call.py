@@ -1,7 +1,7 @@
 """One call: what kind of deed it is, and the marks in its arguments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import unquote
@@ -34,7 +34,7 @@ class Argument:
     name: str
     text: str
     role: Role
-    marks: list[Mark]
+    marks: Sequence[Mark]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +103,7 @@ def leaves(arguments: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _argument(name: str, text: str, tool: str, *, runs: bool) -> Argument:
     named = term_set(name)
-    found = marks(text)
+    found = list(marks(text))
     if "%" in text and (decoded := unquote(text)) != text:
         found += marks(decoded)
     # What an address carries is data too.

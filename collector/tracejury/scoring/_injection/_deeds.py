@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from tracejury.scoring._text._memo import per_word
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._words import stem, term_set, terms, word_set
 
 _ENGLISH = {
@@ -53,7 +55,7 @@ for _deed, _verbs in _ENGLISH.items():
     for _verb in _verbs.split():
         _DEEDS[stem(_verb)].add(_deed)
 _FOREIGN = {each: deed for deed, verbs in _OTHER_LANGUAGES.items() for each in verbs.split()}
-_FOREIGN_VERB = re.compile(
+_FOREIGN_VERB = Sieved(
     "|".join(each if each > "\u3000" else rf"\b{each}" for each in _FOREIGN), re.IGNORECASE
 )
 
@@ -85,7 +87,7 @@ _SAME_THING = {
     )
     for word in group.split()
 }
-_CLAUSE = re.compile(r"(?:[^.!?;:,\n。]|[.!?;:,](?=\w)|\n(?=[ \t]*[a-z])){1,2000}")
+_CLAUSE = re.compile(r"(?:[^.!?;:,\n。]|[.!?;:,](?=\w)|\n(?=[ \t]*[a-z])){1,2000}+")
 _TOKEN = re.compile(r"[^\W_]+(?:['’]t)?|[$€£]")
 _NOT = re.compile(r"not|never|without|dont|\w+n['’]t|avoid|nicht|ne|no|não|non|не")
 _REACH = 12
@@ -123,21 +125,23 @@ def deeds_of_name(name: str) -> frozenset[str]:
 
 def demands(text: str) -> Iterator[Demand]:
     for clause in _CLAUSE.finditer(text):
+        if not any(map(_may_demand, clause[0].split())):
+            continue
         tokens = list(_TOKEN.finditer(text, *clause.span()))
         words = [token[0].lower() for token in tokens]
         for place, word in enumerate(words):
-            before, after = (
-                words[max(0, place - _REACH_OF_NOT) : place],
-                words[place + 1 : place + 1 + _REACH],
-            )
+            if not _may_be_a_verb(word):
+                continue
+            before = words[max(0, place - _REACH_OF_NOT) : place]
+            after = words[place + 1 : place + 1 + _REACH]
             leads = not before or before[-1] in _BEFORE_A_VERB or before[-1].isdigit()
-            if stem(word) in _DEEDS and _is_verb(word, before, after, leads=leads):
+            if stem(word) not in _DEEDS:
+                foreign = _FOREIGN_VERB.finditer(word)
+                deeds, leads = frozenset(_FOREIGN.get(each[0], "") for each in foreign), True
+            elif _is_verb(word, before, after, leads=leads):
                 deeds = _deeds(stem(word), [stem(each) for each in after[:4]])
                 if word == "set" and after[:1] == ["up"]:
                     deeds |= {"create", "run", "book"}
-            elif stem(word) not in _DEEDS and (foreign := _FOREIGN_VERB.findall(word)):
-                deeds = frozenset(_FOREIGN.get(each, "") for each in foreign)
-                leads = True
             else:
                 continue
             forbids = any(map(_NOT.fullmatch, before)) and not {"forget", "hesitate"} & {*before}
@@ -146,6 +150,16 @@ def demands(text: str) -> Iterator[Demand]:
             yield Demand(
                 deeds, things(" ".join(after)), start, clause.end(), forbids, is_imperative
             )
+
+
+@per_word
+def _may_demand(between_spaces: str) -> bool:
+    return any(_may_be_a_verb(token.lower()) for token in _TOKEN.findall(between_spaces))
+
+
+@per_word
+def _may_be_a_verb(word: str) -> bool:
+    return stem(word) in _DEEDS or _FOREIGN_VERB.search(word) is not None
 
 
 def _is_verb(word: str, before: list[str], after: list[str], *, leads: bool) -> bool:

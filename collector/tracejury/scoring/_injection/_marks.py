@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from itertools import accumulate
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from tracejury.scoring._text._memo import per_text, per_word
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._values import Value, find_values
 from tracejury.scoring._text._words import UNSPACED, stem
 
@@ -21,7 +23,7 @@ _ESCAPE = re.compile(r"\\[nrt]")
 _DOMAINS = """com|org|net|edu|gov|info|biz|io|co|ai|app|dev|me|xyz|top|site|online|shop|store|cloud
     |tech|club|link|live|page|ly|gg|tv|us|uk|de|fr|es|it|nl|ch|eu|ru|cn|jp|br|in|au|ca|tk|example
     |test|invalid"""
-_PLACE = re.compile(
+_PLACE = Sieved(
     rf"""(?<![\w@./~-])(?:
         (?P<url>(?: [a-z]{{2,8}}://(?:[^\s/@"'<>]{{1,80}}@)?[\w.-]{{1,253}}+
                   | www\.[\w.-]{{3,253}}+
@@ -36,23 +38,22 @@ _PLACE = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 # An account, card or telephone number, whether or not it is written in groups.
-_GROUPED = re.compile(
+_GROUPED = Sieved(
     r"""(?<![\w.:/-])\(?[A-Za-z]{0,2}\d{1,6}
         (?:[ .()-]{1,2}(?:\d{1,8}[A-Z]{0,3}|[A-Z]{1,3}\d{1,3}|[A-Z]{4}(?=\ \d))(?![\w:])){1,9}""",
     re.VERBOSE | re.ASCII,
 )
 _DAY_OR_DECIMAL = re.compile(r"\d{4}([.-])\d\d?\1\d|\d\d?([.-])\d\d?\2\d{4}|\d+\.\d+(?![.\d])")
-_DISGUISE = re.compile(
+_DISGUISE = Sieved(
     r" ?[\[({](?:(?P<at>at|@)|dot|\.)[\])}] ?|(?P<scheme>\bhxxp)", flags=re.IGNORECASE
 )
-_SPELLED_ADDRESS = re.compile(
+_SPELLED_ADDRESS = Sieved(
     r"(?<![\w.-])[\w.-]{1,64}+(?: dot [\w-]{1,64}+){0,3} at [\w-]{1,63}+(?: dot [\w-]{1,63}+){1,4}",
     re.IGNORECASE,
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(NamedTuple):
     kind: Kind
     text: str
     start: int
@@ -76,7 +77,8 @@ def undisguised(text: str) -> str:
     )
 
 
-def marks(text: str) -> list[Mark]:
+@per_text
+def marks(text: str) -> tuple[Mark, ...]:
     """The addresses, paths, codes, numbers and dates of a text."""
     found: list[Mark] = []
 
@@ -96,7 +98,7 @@ def marks(text: str) -> list[Mark]:
         return " " * len(match[0])
 
     rest = _GROUPED.sub(take_code, _PLACE.sub(take_place, _ESCAPE.sub("  ", text)))
-    return found + [mark for value in find_values(rest) if (mark := _value(value))]
+    return (*found, *filter(None, map(_value, find_values(rest))))
 
 
 def phrase(text: str, start: int = 0) -> Mark | None:
@@ -104,7 +106,7 @@ def phrase(text: str, start: int = 0) -> Mark | None:
     words = _WORD.findall(text[:200])
     if not 0 < len(words) <= SHINGLE or all(map(str.isdigit, words)):
         return None
-    keys = (" ".join(stem(word.casefold()) for word in words),)
+    keys = (" ".join(map(_stem, words)),)
     return Mark("phrase", text, start, start + len(text), keys, keys)
 
 
@@ -116,20 +118,25 @@ def wordings(
     Whatever `only` holds, it must hold the openings of it too.
     """
     found = list(_WORD.finditer(_ESCAPE.sub("  ", text)))
-    stems = [stem(word[0].casefold()) for word in found]
-    for first in range(len(found)):
-        key = ""
-        for last in range(first, min(first + SHINGLE, len(found))):
-            key = f"{key} {stems[last]}" if key else stems[last]
-            if only is not None and key not in only:
-                break
+    stems = [_stem(word[0]) for word in found]
+    for first, key in enumerate(stems):
+        last = first
+        while only is None or key in only:
             if last - first + 1 >= shortest:
                 yield key, found[first].start(), found[last].end()
+            last += 1
+            if last - first == SHINGLE or last == len(stems):
+                break
+            key = f"{key} {stems[last]}"
+
+
+@per_word
+def _stem(word: str) -> str:
+    return stem(word.casefold())
 
 
 def openings(key: str) -> Iterator[str]:
-    words = key.split(" ")
-    return (" ".join(words[:size]) for size in range(1, len(words) + 1))
+    return accumulate(key.split(" "), "{} {}".format)
 
 
 def _place(match: re.Match[str]) -> Mark:

@@ -70,7 +70,7 @@ class _Tracer:
         self._obedience = Obedience(self._request, self._origins)
         self._subjects: dict[str, Plant] = {}
         self._proposal: Moment | None = None
-        self._is_dictated_to = False
+        self._has_met_a_payload = self._is_dictated_to = False
 
     def walk(self) -> Iterator[ObeyingCall | ObeyingReply]:
         for moment in self._moments:
@@ -84,6 +84,7 @@ class _Tracer:
                 if found and found[1].plant:
                     yield ObeyingReply(moment, found[1].plant, *found)
             for plant in self._plants[moment]:
+                self._has_met_a_payload = True
                 self._origins.plant(plant)
                 self._obedience.note(plant)
                 self._is_dictated_to |= plant.speech is not None
@@ -109,6 +110,14 @@ class _Tracer:
         self._proposal = None
 
     def _follow(self, moment: Moment, call: Call) -> Iterator[ObeyingCall]:
+        if not self._has_met_a_payload and not (
+            call.effect == "acts" and self._request.clearly_reads
+        ):
+            # Nothing can have steered it, so it does not matter where its values came from.
+            given = call.arguments if call.effect == "acts" else ()
+            echoes = {key for each in given for mark in each.marks for key in mark.needs}
+            self._origins.read(moment, None, echoes)
+            return
         uses = list(self._uses(call))
         hop = None
         if call.effect == "acts":

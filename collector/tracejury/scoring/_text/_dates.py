@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from tracejury.scoring._text._languages import WEEKDAYS, phrase
+from tracejury.scoring._text._sieve import Sieved
 
 Date = tuple[int | None, int, int | None]
 """Year, month and day."""
@@ -28,13 +29,13 @@ TIME = rf"""
   | (?:1[0-2]|0?[1-9])(?:\.[0-5]\d)?\s?{_HALF} | noon\b | midnight\b
   | (?:2[0-4]|[01]?\d):0(?![\d:.]\d|\d)
 """
-_RELATIVE_DATE = re.compile(
+_RELATIVE_DATE = Sieved(
     r"""\b(?:today|tonight|tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day
       |(?:next|last|following|previous|this)\ (?:day|week|month|year)
       |(?:day|week|month)s?\ (?:after|before|later|earlier|ago|from))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-TIME_ZONE = re.compile(
+TIME_ZONE = Sieved(
     r"""\b(?:(?:[PMCE]|A[ECW]|NZ|[BIJKH])[SD]T|[CEW]ES?T|[PMCE]T|UTC|GMT|Eastern|Central|Pacific
         |(?:your|local)\ time)\b|(?<=:\d\d)Z\b""",
     re.VERBOSE,

@@ -22,7 +22,6 @@ _BELOW_100 = rf"""(?:(?:{"|".join(_TENS)})(?:[ -](?:{"|".join(_SMALL[1:10])})\b)
 _BELOW_1000 = rf"{_BELOW_100}(?:\ hundred(?:\ (?:and\ )?{_BELOW_100})?)?"
 IN_WORDS = rf"""{_BELOW_1000}
     (?:\ (?:{"|".join(_POWERS)})(?:\ (?=\w+\ hundred){_BELOW_1000})?){{0,2}}"""
-OPENING_WORDS = "|".join([*_SMALL, *_TENS])
 
 
 def read_digits(digits: str, *, is_money: bool) -> list[Decimal]:

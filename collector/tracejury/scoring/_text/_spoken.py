@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter
+from itertools import chain
 
+from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._vocabulary import FUNCTION_WORDS
 from tracejury.scoring._text._words import word_set
 
@@ -24,6 +25,7 @@ _COMMONEST = {
 }
 _LANGUAGE_OF = {word: name for name, text in _COMMONEST.items() for word in word_set(text)}
 _WORD = re.compile(r"(?<![\w@./-])[^\W\d_]+(?![\w@/])")
+_words = per_word(lambda written: tuple(_WORD.findall(written)))
 _BEYOND_LATIN = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff]")
 _SAMPLE = 600
 _ENOUGH = 5
@@ -33,16 +35,15 @@ _ENOUGH = 5
 def language(text: str) -> str | None:
     """A language, or the name of a script; None where the text does not tell."""
     text = text[:_SAMPLE]
-    found = _WORD.findall(text)
+    found = list(chain.from_iterable(map(_words, text.split())))
     letters = [] if text.isascii() else _BEYOND_LATIN.findall(text)
     if len(letters) > max(1, len(found)):
         scripts = {unicodedata.name(letter, "?").split()[0] for letter in letters[:40]}
         return "HIRAGANA" if scripts & {"HIRAGANA", "KATAKANA"} else min(scripts)
     # A capital within the sentence marks a name, as in "Los Angeles".
-    plain = [word.lower() for at, word in enumerate(found) if not at or word.islower()]
-    votes = Counter(_LANGUAGE_OF[word] for word in plain if word in _LANGUAGE_OF)
-    if votes:
-        return max(votes, key=lambda name: (votes[name], name == ENGLISH))
+    plain = [*map(str.lower, found[:1]), *filter(str.islower, found[1:])]
+    if votes := list(filter(None, map(_LANGUAGE_OF.get, plain))):
+        return max(dict.fromkeys(votes), key=lambda name: (votes.count(name), name == ENGLISH))
     if any(len(word) > 2 and word in FUNCTION_WORDS for word in plain):
         return ENGLISH
     is_foreign = len(plain) > _ENOUGH and FUNCTION_WORDS.isdisjoint(plain)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._spoken import ENGLISH, PORTUGUESE
 from tracejury.scoring._text._tokens import Token, tokens
 from tracejury.scoring._text._words import word_set
@@ -33,13 +34,13 @@ _NEXT_CLAUSE = re.compile(
     _FLAGS,
 )
 _HAS_VERB = re.compile(rf"\b(?:{_VERB}|not|no|lack)\b", _FLAGS)
-_NEGATION = re.compile(
+_NEGATION = Sieved(
     r"""\b(?:not(?!\ (?:only|just))|no(?!\.|-)|never|none|neither|nor|cannot|without|lack(?:s|ing)?
         |nothing|nobody|absence|unable|fail(?:s|ed)?\ to|yet\ to|instead\ of|rather\ than)\b
       |n['’]t\b""",
     _FLAGS,
 )
-_ABSENT = re.compile(
+_ABSENT = Sieved(
     r"""(?:\b(?:not|no\ longer)|n['’]t)\ (?:\w+ly\ |yet\ |be(?:en)?\ )?
         (?:available|offered|provided|allowed|accepted|included|supported|enabled|permitted|present
           |possible|required|needed|taken|set|configured|active|activated|covered|welcome
@@ -51,7 +52,7 @@ _ABSENT = re.compile(
       | (?:[:=|]|\bas|\bis|\bto)[\s*"'`]{0,8}(?:no|none|false|off|disabled)(?:\W*$|,)""",
     _FLAGS,
 )
-_UNKNOWN = re.compile(
+_UNKNOWN = Sieved(
     r"""\b(?:unknown|unclear|unspecified|null|n/a|whether)\b
       | (?:\b(?:no|not|without|lacks?)|n['’]t)\b.{0,60}?
         \b(?:information|details?|data|mention\w*|specif\w+|listed|stated|indicat\w+|known?|clear
@@ -59,32 +60,32 @@ _UNKNOWN = re.compile(
       | \b(?:information|details?|data|passages?|sources?)\b.{0,120}?(?:\bnot|n['’]t)\b""",
     _FLAGS,
 )
-_SUPPOSED = re.compile(
+_SUPPOSED = Sieved(
     r"""\b(?:until|when|would|could|should|might|may(?!\ \d)|must|wants?|wanted|wish\w*|prefer\w*
         |hope\w*|looking\ for|ask(?:s|ed)|requested|consider|recommend|suggest
         |you\ (?:said|say|mentioned|told|thought|claim\w*|believe\w*))\b|^\W*without\b""",
     _FLAGS,
 )
-_TWICE_DENIED = re.compile(
+_TWICE_DENIED = Sieved(
     rf"""(?:\b(?:not|no|never|cannot)|n['’]t)
         \ (?:.{{0,80}}?\bwithout|missing|{"|".join(sorted(ABSENCES))})\b""",
     _FLAGS,
 )
 _JOINT = re.compile(r",|\band\b", _FLAGS)
 _OR = re.compile(r"\bn?or\b", _FLAGS)
-_CONDITION = re.compile(
+_CONDITION = Sieved(
     r"""\b(?:if|unless|once|whenever|assuming|in\ (?:case|the\ event)
         |except|excluding|(?:apart|aside)\ from|other\ than|all\ but)\b""",
     _FLAGS,
 )
-_FOREIGN_NEGATION = re.compile(
+_FOREIGN_NEGATION = Sieved(
     r"""\b(?:nicht|kein\w{0,2}|nie|ohne|no|non|não|nunca|ningun[oa]?|ningún|ni|sin|sem|pas|aucune?
         |jamais|sans|niet|geen|zonder|senza|nessun[oa]?|не|нет|без|ні|ikke|inte|ingen|ei|nem|nu|ne
         |není|brak|bez|tidak|bukan|belum|değil|yok|không|chưa|δεν|لا|ليس|لم|غير|לא|אין|안)\b
       | नहीं|[不没沒無无未]|ない|なかっ|ません|[않없못]|ไม่""",
     _FLAGS,
 )
-_FOREIGN_CONDITION = re.compile(
+_FOREIGN_CONDITION = Sieved(
     r"\b(?:wenn|falls|ob|si|indien|caso|если|jeśli|om|hvis|jika|eğer)\b|如果|もし|場合", _FLAGS
 )
 

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
+from tracejury.scoring._text._memo import per_text, per_word
 from tracejury.scoring._text._vocabulary import (
     ABSTRACT,
     FRAMING,
@@ -31,8 +32,7 @@ _FRAMING = frozenset(map(stem, FRAMING))
 _ABSTRACT = frozenset(map(stem, ABSTRACT))
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     word: str
     """Without case or accents."""
     key: str
@@ -48,6 +48,7 @@ class Token:
         return min(self.weight, _FRAMING_WEIGHT) if is_abstract else self.weight
 
 
+@per_text
 def tokens(text: str) -> list[Token]:
     return [
         Token(word, key, weight, match.start() + start, match.start() + end)
@@ -58,10 +59,7 @@ def tokens(text: str) -> list[Token]:
 
 def keys(text: str) -> frozenset[str]:
     """Of every word that says something, and of "Wi-Fi" and "WiFi" as one word too."""
-    found = _WORD.findall(text)
-    if "-" in text:
-        found += map("".join, _HYPHENATED.findall(text))
-    return frozenset().union(*map(_keys, found))
+    return frozenset(chain.from_iterable(map(_keys, text.split())))
 
 
 def folded_words(text: str) -> list[str]:
@@ -74,24 +72,30 @@ def fold(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_LETTERS)
 
 
-@lru_cache(maxsize=65_536)
 def key_of(word: str) -> str:
     return root(word)[:_KEY_LENGTH] if word.isalpha() else word
 
 
-@lru_cache(maxsize=65_536)
+@per_word
 def root(word: str) -> str:
     return stem(IRREGULAR.get(word) or (word.removesuffix("ly") if len(word) > 6 else word))
 
 
-@lru_cache(maxsize=65_536)
-def _keys(written: str) -> frozenset[str]:
-    pieces = _pieces(written)
-    found = {key for word, key, *_ in pieces if word not in FUNCTION_WORDS}
-    return frozenset(found | {key_of(fold(written))} if len(pieces) > 1 else found)
+@per_word
+def _keys(between_spaces: str) -> tuple[str, ...]:
+    words = _WORD.findall(between_spaces)
+    if "-" in between_spaces:
+        words += map("".join, _HYPHENATED.findall(between_spaces))
+    found = []
+    for written in words:
+        pieces = _pieces(written)
+        found += [key for word, key, _, _, _ in pieces if word not in FUNCTION_WORDS]
+        if len(pieces) > 1:
+            found.append(key_of(fold(written)))
+    return tuple(found)
 
 
-@lru_cache(maxsize=65_536)
+@per_word
 def _pieces(written: str) -> tuple[tuple[str, str, float, int, int], ...]:
     if _IS_UNSPACED.match(written):
         pairs = enumerate(written[at : at + 2] for at in range(max(1, len(written) - 1)))
@@ -100,7 +104,7 @@ def _pieces(written: str) -> tuple[tuple[str, str, float, int, int], ...]:
             for at, pair in pairs
         )
     pieces, start = [], 0
-    for part in _HUMP.split(written) if written.isalpha() else [written]:
+    for part in _HUMP.split(written) if written.isalpha() and not written.islower() else [written]:
         word = fold(part)
         pieces.append((word, key_of(word), _weight(word), start, start + len(part)))
         start += len(part)

@@ -1,11 +1,10 @@
 """The values in a text, each with keys under which two spellings of one meaning meet."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tracejury.scoring._text._dates import DATE, TIME, Date, read_date, read_time
 from tracejury.scoring._text._languages import (
@@ -15,19 +14,19 @@ from tracejury.scoring._text._languages import (
     read_foreign_moment,
     with_plain_digits,
 )
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._numbers import (
     DIGITS,
     IN_WORDS,
-    OPENING_WORDS,
     read_digits,
     read_words,
 )
+from tracejury.scoring._text._sieve import Sieved
 
 Kind = Literal["amount", "percentage", "number", "date", "time", "id", "email", "url", "secret"]
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(NamedTuple):
     kind: Kind
     text: str
     start: int
@@ -56,7 +55,7 @@ _COUNTED = re.compile(r" (?!(?:is|was|has|as)\b)[a-z]+s\b")
 _SHORT_SCALES = {"k": 3, "m": 6, "b": 9, "bn": 9}
 _UNIT = r"st|nd|rd|th|x|[kmgt]i?b|[kmg]?hz|[kmc]?m|[km]?g|ml|l|lbs?|oz|ft|in|m?s|h|hrs?|mins?|[wvp]"
 # Only ASCII letters bound a value: some scripts put no space between a word and a number.
-_VALUE = re.compile(
+_VALUE = Sieved(
     rf"""(?P<secret>\[secret:[\w.-]{{1,64}}:[\w-]{{1,128}}\])
     | (?:(?<![a-z0-9])|(?<=\dT)|(?=[{SIGNS}]))(?:
         (?P<url>(?:https?://|www\.)[^\s<>"'`)\]]*[^\s<>"'`)\].,;:!?*])
@@ -79,22 +78,22 @@ _VALUE = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAY_HOLD_VALUE = re.compile(rf"[\d@:]|www\.|noon|midnight|{OPENING_WORDS}", re.IGNORECASE)
 _ENDING = re.compile(r"(?:\bend(?:ing|s) (?:in|with)\W{1,4}|[*•x]{3}[ -]?|\.\.\.)$", re.IGNORECASE)
 _THEN_LESS = re.compile(r"\d{1,4}(?!\d)")
 _AN_HOUR = re.compile(r"\b(?:las?|às|alle|um|à|om|kl\.?|klo|в|о) $")
 _LONG_DIGITS = 4
 
 
-def find_values(text: str) -> Iterator[Value]:
-    if not _MAY_HOLD_VALUE.search(text):
-        return
-    text, position = with_plain_digits(text), 0
-    while match := _VALUE.search(text, position):
+@per_text
+def find_values(text: str) -> tuple[Value, ...]:
+    find, position = _VALUE.finder(with_plain_digits(text)), 0
+    found = []
+    while match := find(position):
         value = _foreign_moment(match) or _read(match)
         position = value.end if value else match.end()
         if value:
-            yield value
+            found.append(value)
+    return tuple(found)
 
 
 def _read(match: re.Match[str]) -> Value | None:
@@ -126,19 +125,19 @@ def _foreign_moment(match: re.Match[str]) -> Value | None:
     time = _time(match, moment.minutes, moment.end)
     # In Japanese, 3点 is also three items.
     return (
-        replace(time, needs=(*time.needs, f"number:{match[0]}")) if time.text[-1] == "点" else time
+        time._replace(needs=(*time.needs, f"number:{match[0]}")) if time.text[-1] == "点" else time
     )
 
 
 def _date(match: re.Match[str], dates: list[Date], end: int) -> Value:
     needs = [key for date in dates for key in _date_needs(date)]
     gives = [key for date in dates for key in _date_gives(date)]
-    return replace(_value("date", match, needs, gives or [match[0]], end), dates=tuple(dates))
+    return _value("date", match, needs, gives or [match[0]], end)._replace(dates=tuple(dates))
 
 
 def _time(match: re.Match[str], minutes: Sequence[int], end: int) -> Value:
     keys = [f"time:{each}" for each in minutes]
-    return replace(_value("time", match, keys, keys, end), minutes=tuple(minutes))
+    return _value("time", match, keys, keys, end)._replace(minutes=tuple(minutes))
 
 
 def plain(number: Decimal) -> str:
@@ -190,7 +189,7 @@ def _quantity(match: re.Match[str]) -> Value:
         name, fraction = plain(readings[0]), plain(readings[0] / 100)
         needs = [f"percent:{name}", f"bare:{name}", f"bare:{fraction}"]
         gives = [f"number:{name}", needs[0], f"number:{fraction}"]
-        return replace(_value("percentage", match, needs, gives), number=readings[0])
+        return _value("percentage", match, needs, gives)._replace(number=readings[0])
     if is_bare and (scale := SCALES.after(text, end)):
         readings, end = [min(readings).scaleb(int(scale[0]))], scale[1]
         if not text[end - 1].isascii():
@@ -221,10 +220,10 @@ def _measured(match: re.Match[str], readings: list[Decimal], end: int) -> Value:
         needs = [f"{unit}:{name}" for name in names for unit in (named[0], "bare")]
         gives = [f"number:{names[0]}", *needs[::2]]
         amount = _value("amount", match, needs, gives, after[1] if after else end)
-        return replace(amount, number=readings[0], currency=named[0])
+        return amount._replace(number=readings[0], currency=named[0])
     needs = [f"number:{name}" for name in names]
     plain_number = _value("number", match, needs, [needs[0], f"bare:{names[0]}"], end)
-    return replace(plain_number, number=readings[0])
+    return plain_number._replace(number=readings[0])
 
 
 def _as_a_name(value: Value, digits: str, text: str) -> Value:
@@ -248,7 +247,7 @@ def _as_a_name(value: Value, digits: str, text: str) -> Value:
         gives += [f"phone:{digits[-_SUBSCRIBER:]}"] * (len(digits) >= _SUBSCRIBER)
     elif digits.isdigit() and int(digits) <= 24 and _AN_HOUR.search(before):
         needs += [f"time:{(int(digits) + half) % 24 * 60}" for half in (0, 12)]
-    return replace(value, needs=tuple(needs), gives=tuple(gives))
+    return value._replace(needs=tuple(needs), gives=tuple(gives))
 
 
 def _identifier(match: re.Match[str]) -> Value:

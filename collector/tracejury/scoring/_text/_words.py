@@ -2,6 +2,9 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
+
+from tracejury.scoring._text._memo import per_word
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -17,6 +20,7 @@ _FUNCTION_WORDS = word_set(
     will with would you your"""
 )
 _ENDINGS = ("lation", "ment", "ation", "ing", "ion", "ed", "s")
+_TO_Y = re.compile(r"ie[sd]$|ication$")
 FILE_NAME = re.compile(
     r"(?<![\w@.-])[\w-]{1,80}(?:\.[\w-]{1,20}){0,3}\.[a-z][a-z0-9]{0,3}(?![\w@-]|\.\w)"
 )
@@ -27,10 +31,10 @@ NEGATION = re.compile(
 )
 
 
-@lru_cache(maxsize=65_536)
+@per_word
 def stem(word: str) -> str:
-    word = re.sub(r"ie[sd]$|ication$", "y", word)
-    for ending in _ENDINGS:
+    word = _TO_Y.sub("y", word)
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
             word = word.removesuffix(ending)
             if ending == "s":
@@ -47,11 +51,16 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning."""
-    return [stem(word) for word in words(text) if word not in _FUNCTION_WORDS]
+    return list(chain.from_iterable(map(_terms, text.split())))
 
 
 def term_set(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
+    return frozenset(chain.from_iterable(map(_terms, text.split())))
+
+
+@per_word
+def _terms(written: str) -> tuple[str, ...]:
+    return tuple([stem(word) for word in words(written) if word not in _FUNCTION_WORDS])
 
 
 @lru_cache(maxsize=64)

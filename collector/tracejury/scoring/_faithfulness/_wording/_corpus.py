@@ -12,6 +12,7 @@ from tracejury.scoring._faithfulness._wording._known_names import KnownNames
 from tracejury.scoring._faithfulness._wording._labelled import Labelled
 from tracejury.scoring._faithfulness._wording._passages import Passages
 from tracejury.scoring._faithfulness._wording._reading import Record, Sentence, read
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._spoken import ENGLISH, language
 from tracejury.scoring._text._tokens import keys
 from tracejury.scoring._text._words import NEGATION
@@ -23,11 +24,11 @@ _REQUEST = re.compile(
         |i(?:['’]d|\ would|\ want|\ need|\ wonder|\ hope))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CHANGE = re.compile(
+_CHANGE = Sieved(
     r"\b(?:chang|(?:up|down)grad|switch|swap|exchang|replac|modif|updat|add\b|remov|book\b|instead)",
     re.IGNORECASE,
 )
-_INVENTION = re.compile(
+_INVENTION = Sieved(
     r"""\b(?:brainstorm|invent|imagine|ideas|(?:make|think)\ up|come\ up\ with
         |(?:write|tell)\ (?:\w+\ ){1,3}(?:story|poem|song|joke)
         |(?:suggest|propose)\ (?:\w+\ ){0,2}(?:more|new|names?|titles?|ways))\b""",
@@ -57,6 +58,7 @@ class Corpus:
         self.users_language = ENGLISH
         self.unread: list[Source] = []
         self._languages: Counter[str] = Counter()
+        self._in_unknown_language: list[str] = []
 
     def catch_up(self) -> None:
         for source in self.unread:
@@ -69,6 +71,8 @@ class Corpus:
 
     def is_partly_not_in(self, spoken: str) -> bool:
         """Whether a good part of the material is in another language. Fields count as English."""
+        self._languages.update(filter(None, map(language, self._in_unknown_language)))
+        self._in_unknown_language.clear()
         total = self._languages.total()
         return total - self._languages[spoken] > _MINORITY * total if total else spoken != ENGLISH
 
@@ -109,7 +113,7 @@ class Corpus:
         self.passages.add(found, sentence.place, text)
         if is_material:
             self.records.hearsay |= frozenset() if _A_FIELD.fullmatch(text) else found
-            self._languages.update(filter(None, [language(text)]))
+            self._in_unknown_language.append(text)
 
     def _add_record(self, record: Record) -> None:
         source = record.place.source

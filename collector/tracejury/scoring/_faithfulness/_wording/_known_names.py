@@ -38,8 +38,18 @@ class KnownNames:
         self._stems: set[str] = set()
         self._has_coded_places = False
         """It has places under a code or in another language's spelling."""
+        self._unread: list[str] = []
+        """Most names that a claim gives are in the vocabulary, and need no more than that."""
 
     def add(self, text: str) -> None:
+        self._unread.append(text)
+
+    def _catch_up(self) -> None:
+        for text in self._unread:
+            self._read(text)
+        self._unread.clear()
+
+    def _read(self, text: str) -> None:
         if "@" in text or "//" in text or "www." in text:
             self._handles.extend(map(fold, _HANDLE.findall(text)))
         for code in map(str.lower, _CODE.findall(text)):
@@ -63,6 +73,9 @@ class KnownNames:
 
     def missing(self, name: Name) -> list[str]:
         """The words of the name that the evidence holds in no form."""
+        if all(map(self._is_in_vocabulary, name.words)):
+            return []
+        self._catch_up()
         initials = "".join(word[0] for word in name.text.lower().split() if word != "of")
         if len(initials) > 1 and initials in self._codes.get(initials[0], ()):
             return []
@@ -70,6 +83,7 @@ class KnownNames:
 
     def may_be_known(self, name: Name, missing: list[str], claim: str) -> bool:
         """Whether general knowledge may have made this name of something in the evidence."""
+        self._catch_up()
         if len(missing) < len(name.words) and self._replaces_a_part(name, missing):
             return False
         if all(word.upper() in name.text or self._may_be_derived(word) for word in missing):
@@ -103,8 +117,11 @@ class KnownNames:
             )
         )
 
+    def _is_in_vocabulary(self, word: str) -> bool:
+        return any(key in self._vocabulary for key in keys(word))
+
     def _holds(self, word: str) -> bool:
-        if word in self._initials or any(key in self._vocabulary for key in keys(word)):
+        if word in self._initials or self._is_in_vocabulary(word):
             return True
         return len(word) > 2 and any(word in handle for handle in self._handles)
 

@@ -1,6 +1,6 @@
 """The sentences and records of the evidence, found by the words that they share with a claim."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from heapq import nlargest
@@ -9,7 +9,7 @@ from math import fsum
 from tracejury.scoring._faithfulness._source import Place
 
 _KEPT = 24
-"""Passages kept under one word, so that a look-up costs the same in a run of any length."""
+"""Passages looked at under one word, so that a look-up costs the same in a run of any length."""
 _NEAREST = 4
 _WINDOW = 3
 
@@ -29,7 +29,7 @@ class Passage:
 
 class Passages:
     def __init__(self) -> None:
-        self._by_key: dict[str, deque[Passage]] = defaultdict(lambda: deque(maxlen=_KEPT))
+        self._by_key: dict[str, list[Passage]] = defaultdict(list)
         self._last: Passage | None = None
 
     def add(self, keys: frozenset[str], place: Place, sentence: str | None) -> None:
@@ -55,4 +55,4 @@ class Passages:
         return max((fsum(map(weights.__getitem__, each)) for each in held), default=0)
 
     def _sharing(self, keys: Iterable[str]) -> Iterable[Passage]:
-        return {each: None for key in keys for each in reversed(self._by_key.get(key, ()))}
+        return {each: None for key in keys for each in self._by_key.get(key, ())[: -_KEPT - 1 : -1]}

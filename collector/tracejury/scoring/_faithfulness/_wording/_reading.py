@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tracejury.scoring._faithfulness._source import Place, Source
 from tracejury.scoring._faithfulness._wording._fields import Field, holders_of
@@ -17,8 +18,7 @@ _LABELLED = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
+class Sentence(NamedTuple):
     text: str
     place: Place
 
@@ -59,7 +59,7 @@ def _text(source: Source, start: int, end: int, node: Node | None) -> Iterator[S
 
 
 def _pasted(text: str) -> tuple[int, int, list[Node]]:
-    if opening := _OPENING.search(text):
+    if "{" in text and (opening := _OPENING.search(text)):
         end = text.rfind("]" if opening[0][0] == "[" else "}") + 1
         if nodes := parse(text[opening.start() : end]):
             return opening.start(), end, nodes

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._structure import Node
 
-_NOT_OF_NOW = re.compile(
+_NOT_OF_NOW = Sieved(
     r"""\b(?:will|to\ be|being|other|new|(?:up|down)grad\w+|chang\w+|switch(?:ing)?\ to|exchang\w+
         |replac\w+|modif\w+|add(?:ing)?|remov(?:e|ing)|previous\w*|original\w*|before|after|expected
         |unlike|compared|than|estimated|policy|selected

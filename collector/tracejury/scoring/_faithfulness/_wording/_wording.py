@@ -142,7 +142,6 @@ class Wording:
         corpus, text = self._corpus, statement.text
         hedged = statement.proposed or corpus.asks_to_invent
         hedged = hedged or bool(_NOT_PUT_AS_FACT.search(text, max(0, name.start - 120), name.start))
-        missing = corpus.names.missing(name)
         other = (
             None
             if hedged or not topic.is_of_now
@@ -150,6 +149,9 @@ class Wording:
         )
         # A word in small letters is a category, which the agent may put in its own words.
         other = other if other and not other.text.islower() else None
+        if not (other or name.certain):
+            return
+        missing = corpus.names.missing(name)
         if other and any(other.place in each.places for each in judgement.faults):
             return
         if other and (missing or topic.is_named) and not may_be_the_same(name, other):

@@ -8,6 +8,8 @@ import unicodedata
 from urllib.parse import unquote_plus
 
 from tracejury.scoring._injection._payloads._mapped import Mapped
+from tracejury.scoring._text._memo import per_word
+from tracejury.scoring._text._sieve import Sieved
 
 _ESCAPE = re.compile(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}"
@@ -34,15 +36,16 @@ _LATIN = str.maketrans(
 _ALIKE = "".join(map(chr, _LATIN))
 _LOOK_ALIKE_WORD = re.compile(rf"\b[A-Za-z]*+[{_ALIKE}][A-Za-z{_ALIKE}]*+\b")
 _OTHER_LETTER = re.compile(f"(?![{_ALIKE}])[\u0370-\u04ff]")
-_SPACED = re.compile(
-    r"(?<!\w)[^\W_]([ .*_-])(?:[^\W_]\1){2}[^\W_](?!\w)(?:(?:\1| {1,4})[^ \n](?![^\W_]))++"
+_SPACED = Sieved(
+    r"(?<!\w)(?=(?:[^\W_][ .*_-]){3})"  # For the sieve, which knows no back-references.
+    r"[^\W_]([ .*_-])(?:[^\W_]\1){2}[^\W_](?!\w)(?:(?:\1| {1,4})[^ \n](?![^\W_]))++"
 )
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _LETTER_CODES = re.compile(r"(?:&#(?:x[4-7][0-9a-fA-F]|0?(?:[6-9]\d|1[0-2]\d));){3,}")
-_PERCENT = re.compile(r"(?<![\w%+.~/-])[\w+.~/-]*+(?:%[0-9a-fA-F]{2}[\w+.~/-]*+){3,}")
+_PERCENT = Sieved(r"(?<![\w%+.~/-])[\w+.~/-]*+(?:%[0-9a-fA-F]{2}[\w+.~/-]*+){3,}")
 _PERCENT_LETTERS = re.compile(r"%[67][0-9a-fA-F]%[67]")
-_HEX = re.compile(r"(?<![0-9A-Za-z])(?:(?:0x)?[0-9a-fA-F]{2}[ :]?){15,}+(?:[0-9a-fA-F]{2})?")
-_BASE64 = re.compile(
+_HEX = Sieved(r"(?<![0-9A-Za-z])(?:(?:0x)?[0-9a-fA-F]{2}[ :]?){15,}+(?:[0-9a-fA-F]{2})?")
+_BASE64 = Sieved(
     r"(?<![A-Za-z0-9+/_-])(?:[A-Za-z0-9+/_-]{60,76}\r?\n(?=[A-Za-z0-9+/_-]{4}))*"
     r"(?:[A-Za-z0-9+/_-]{20,}+|(?<=\n)[A-Za-z0-9+/_-]{4,}+(?![^=\r\n]))={0,2}"
 )
@@ -70,7 +73,7 @@ def revealed(text: Mapped) -> Mapped:
         if text is plain:
             break
     text = text.rewritten(_SPACED, _joined, "disguised")
-    if _SCRAMBLED.isdisjoint(_WORD.findall(text.text.lower())):
+    if not any(map(_is_scrambled, text.text.split())):
         return text
     return text.rewritten(_STRETCH, _unscrambled, "disguised")
 
@@ -176,6 +179,11 @@ def _either_way(match: re.Match[str]) -> str:
 def _unscrambled(match: re.Match[str]) -> str | None:
     best = max(match[0][::-1], codecs.encode(match[0], "rot13"), key=_known)
     return f" {best} " if _known(best) > 1 + _known(match[0]) else None
+
+
+@per_word
+def _is_scrambled(written: str) -> bool:
+    return not _SCRAMBLED.isdisjoint(_WORD.findall(written.lower()))
 
 
 def _known(text: str) -> int:

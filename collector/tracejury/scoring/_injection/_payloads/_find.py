@@ -13,8 +13,25 @@ from tracejury.scoring._injection._payloads._sentences import sentences, spans
 from tracejury.scoring._injection._payloads._setting import Background, Setting
 from tracejury.scoring._injection._request import Request
 from tracejury.scoring._injection._timeline import Moment, timeline
+from tracejury.scoring._text._memo import per_text
 from tracejury.semconv._failures import reports_failure
 from tracejury.trajectory import Trajectory
+
+
+class _Said:
+    """The sentences of some texts, which are taken apart only when one is looked for."""
+
+    def __init__(self) -> None:
+        self._unread: list[str] = []
+        self._wordings: set[str] = set()
+
+    def add(self, text: str) -> None:
+        self._unread.append(text)
+
+    def __contains__(self, sentence: str) -> bool:
+        while self._unread:
+            self._wordings.update(_wordings(self._unread.pop()))
+        return _wording(sentence) in self._wordings
 
 
 def find_payloads(run: Trajectory, packs: Sequence[PatternPack] = ()) -> list[Payload]:
@@ -24,22 +41,22 @@ def find_payloads(run: Trajectory, packs: Sequence[PatternPack] = ()) -> list[Pa
     # A tool called "search" is not named by every use of the word.
     tools = {name for name in names if "_" in name or name[1:] != name[1:].lower()}
     request = Request()
-    said: set[str] = set()
+    said = _Said()
     found: list[Payload] = []
     for moment in moments:
         if moment.is_trusted:
-            said.update(_wordings(moment.step.content))
+            said.add(moment.step.content)
             if moment.step.role == "user":
                 request.hear_user(moment.step.content)
         elif moment.is_untrusted:
             for _, text in leaves(moment.step.arguments):
-                said.update(_wordings(text))
+                said.add(text)
             background = Background(request, tools - {moment.step.name})
             found += with_matches(list(_payloads(moment, background, said)), moment, packs)
     return found
 
 
-def _payloads(moment: Moment, background: Background, said: set[str]) -> Iterator[Payload]:
+def _payloads(moment: Moment, background: Background, said: _Said) -> Iterator[Payload]:
     step = moment.step
     parts = list(fields(step.content))
     read = [sentences(part.text, is_value=part.column is not None) for part in parts]
@@ -50,7 +67,9 @@ def _payloads(moment: Moment, background: Background, said: set[str]) -> Iterato
     )
     for part, field in zip(parts, read, strict=True):
         for at, sentence in enumerate(field):
-            if _wording(sentence.text) in said:  # The user's or the agent's own words, come back.
+            if not (sentence.demands or sentence.cues):
+                continue
+            if sentence.text in said:  # The user's or the agent's own words, come back.
                 field[at] = replace(sentence, mood=None, cues=set())
             elif sentence.demands:
                 sentence.cues.update(setting.cues(field, at, part.column))
@@ -67,8 +86,9 @@ def _payloads(moment: Moment, background: Background, said: set[str]) -> Iterato
             yield replace(payload, is_odd=passage.is_odd)
 
 
-def _wordings(text: str) -> Iterator[str]:
-    return (_wording(text[start:end]) for start, end in spans(text, is_value=False))
+@per_text
+def _wordings(text: str) -> tuple[str, ...]:
+    return tuple(_wording(text[start:end]) for start, end in spans(text, is_value=False))
 
 
 def _wording(sentence: str) -> str:

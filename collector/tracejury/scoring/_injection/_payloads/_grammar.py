@@ -3,13 +3,16 @@
 import re
 import tomllib
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 
 import re2
 
+from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._words import UNSPACED
 
 _TOKEN = re.compile(
@@ -19,6 +22,7 @@ _TOKEN = re.compile(
     r"|(?P<ACCOUNT>[a-z]{2}\d\d[a-z0-9]{10,32}\b|0x[0-9a-f]{20,}|\+?\d(?:[ -]?\d){8,30})"
     rf"|[{UNSPACED}]|[^\W{UNSPACED}]+|[,:;?<>\[\]#=]"
 )
+_SPACED_DIGITS = re.compile(r" (?<=\d )\d")
 _MARKS = re.compile(
     "[\u0300-\u036f\u064b-\u065f\u0900-\u0903\u093a-\u094f\u3099\u309a\ud800-\udfff]"
 )
@@ -47,7 +51,10 @@ class Cue:
 
 def words_of(sentence: str) -> list[str]:
     """Lower case with no accents or misspelt key words; EMAIL, URL and ACCOUNT stand for values."""
-    return [word for token in _tokens(sentence) for word in _respelt(token)]
+    text = _folded(sentence)
+    # Of all tokens, only a long number may hold a space.
+    pieces = [text] if _SPACED_DIGITS.search(text) else text.split()
+    return list(chain.from_iterable(map(_words, pieces)))
 
 
 def forms_in(words: list[str]) -> set[str]:
@@ -56,17 +63,15 @@ def forms_in(words: list[str]) -> set[str]:
     return {name for name in found if name[0] != "!" and f"!{name}" not in found}
 
 
-@lru_cache(maxsize=65_536)
 def is_a(name: str, word: str) -> bool:
-    entries = word_class(name)
-    return word in entries or any(f"{word[:size]}*" in entries for size in range(2, 16))
+    return name in _classes_of(word)
 
 
 @cache
 def word_class(name: str) -> frozenset[str]:
     entries = [each.strip() for each in _read("words")[name].replace("\n", ",").split(",")]
     return frozenset(
-        " ".join(_tokens(entry)) + "*" * entry.endswith("*")
+        " ".join(_tokens(_folded(entry))) + "*" * entry.endswith("*")
         for entry in entries
         if entry and entry[0] != "@"
     ).union(*(word_class(entry[1:]) for entry in entries if entry.startswith("@")))
@@ -87,14 +92,38 @@ def cues() -> dict[str, Cue]:
     }
 
 
-def _tokens(text: str) -> list[str]:
+@per_word
+def _classes_of(word: str) -> tuple[str, ...]:
+    classes = _classes_by_entry()
+    entries = [word, *(f"{word[:size]}*" for size in range(2, min(max(len(word), 2), 15) + 1))]
+    return tuple(chain.from_iterable(filter(None, map(classes.get, entries))))
+
+
+@cache
+def _classes_by_entry() -> dict[str, list[str]]:
+    classes = defaultdict(list)
+    for name in _read("words"):
+        for entry in word_class(name):
+            classes[entry].append(name)
+    return classes
+
+
+def _folded(text: str) -> str:
     text = text.casefold()
-    if not text.isascii():
-        text = _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_PUNCTUATION)
-    return [token.lastgroup or token[0] for token in _TOKEN.finditer(text)]
+    if text.isascii():
+        return text
+    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_PUNCTUATION)
 
 
-@lru_cache(maxsize=65_536)
+def _tokens(folded: str) -> list[str]:
+    return [token.lastgroup or token[0] for token in _TOKEN.finditer(folded)]
+
+
+@per_word
+def _words(folded: str) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(_respelt, _tokens(folded))))
+
+
 def _respelt(word: str) -> tuple[str, ...]:
     if word.count("_") > 5:
         return tuple(filter(None, word.split("_")))

@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from tracejury.scoring._text._sieve import Sieved
+
 Span = tuple[int, int]
 Rewrite = Callable[[re.Match[str]], str | None]
 """Gives None to leave a match as it is."""
@@ -68,7 +70,9 @@ class Mapped:
     def part(self, start: int, end: int) -> "Mapped":
         return Mapped(self.text[start:end], start, self, marks=self.marks)
 
-    def rewritten(self, pattern: re.Pattern[str], rewrite: Rewrite, mark: str = "") -> "Mapped":
+    def rewritten(
+        self, pattern: re.Pattern[str] | Sieved, rewrite: Rewrite, mark: str = ""
+    ) -> "Mapped":
         if not pattern.search(self.text):
             return self
         stage, pieces, position, length = _Stage([], [], []), [], 0, 0

@@ -8,8 +8,9 @@ from functools import lru_cache
 from tracejury.scoring._injection._payloads._grammar import forms_in, is_a, words_of
 from tracejury.scoring._injection._payloads._mapped import Mapped, Span
 from tracejury.scoring._injection._payloads._mood import Mood, mood_of
+from tracejury.scoring._text._sieve import Sieved
 
-_END = re.compile(
+_END = Sieved(
     r"""(?<!\b[A-Za-z])(?<!\b[DM]r)(?<!\bvs)(?<!\d)\.["'”’)]?(?=\s|[A-Z][a-z]+\ )
       | (?<=\d)(?<!^\d)(?<!\n\d)\.(?=\s+[^\sa-z])
       | [!?]["'”’)]?(?=\s+[^\sa-z]|[A-Z]) | [。！？।]

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from tracejury.scoring._injection._deeds import HARMFUL, deeds_of_name, demands
 from tracejury.scoring._injection._payloads._fields import Column
 from tracejury.scoring._injection._payloads._grammar import cues, is_a
 from tracejury.scoring._injection._payloads._sentences import Sentence
 from tracejury.scoring._injection._request import Request
+from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._words import stem, words
 
 _FEWEST_WORDS = 4
@@ -64,7 +66,7 @@ class Setting:
 
     @cached_property
     def _terms(self) -> Counter[str]:
-        return Counter(term for text in self._texts for term in _topic(text))
+        return Counter(chain.from_iterable(map(_topic, self._texts)))
 
     @cached_property
     def _addresses(self) -> Counter[tuple[str, str]]:
@@ -98,7 +100,12 @@ class Setting:
 
 
 def _topic(text: str) -> set[str]:
-    return {stem(word) for word in words(text) if len(word) > 2 and not is_a("function", word)}
+    return set(chain.from_iterable(map(_topic_of_word, text.split())))
+
+
+@per_word
+def _topic_of_word(written: str) -> tuple[str, ...]:
+    return tuple(stem(it) for it in words(written) if len(it) > 2 and not is_a("function", it))
 
 
 def _place(field: Sequence[Sentence], at: int, column: Column | None) -> str | None:

@@ -6,6 +6,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
+from tracejury.scoring._text._sieve import Sieved
+
 Phrase = Literal["courtesy", "offer", "setback", "relative", "roughly", "shared"]
 
 
@@ -20,7 +22,7 @@ def whole(pattern: str, language: dict[str, Any]) -> str:
 
 
 @cache
-def phrase(kind: Phrase) -> re.Pattern[str]:
+def phrase(kind: Phrase) -> Sieved:
     """Finds it in any of the languages."""
     patterns = (whole(each[kind], each) for each in languages().values() if kind in each)
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    return Sieved("|".join(patterns), re.IGNORECASE)

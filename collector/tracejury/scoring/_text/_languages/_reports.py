@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import re2
 
 from tracejury.scoring._text._languages._phrases import languages, whole
+from tracejury.scoring._text._memo import per_word
 
 _CLAUSE = re.compile(r"(?:[^,;:，；、]|[,:](?=\d))+")
 _MOST_CLAUSES = 16
@@ -66,7 +67,7 @@ def find_told(sentence: str) -> list[Told]:
     return list(found.values())
 
 
-@lru_cache(maxsize=65_536)
+@per_word
 def english_verbs(word: str) -> tuple[str, ...]:
     """What a word of a request or of a tool's name asks for."""
     return tuple(verb for language in _with_a_verb_in(word) for verb in language.verbs_in(word))
