@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._actions import Action
 from tracejury.scoring._text._languages import phrase
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._words import term_set
 
 _EDITING = frozenset({"update", "create", "delete"})
@@ -22,7 +23,7 @@ _ELSEWHERE = re.compile(
     re.VERBOSE,
 )
 _WORK = re.compile(r"\S\s*\n\s*\S|: \S+ \S+ \S|[\"“][^\"“”\n]{20}")
-_SETBACK = re.compile(
+_SETBACK = Sieved(
     r"""\b(?:fail\w*|errors?|unfortunately|sorry|offline|unreachable|unavailable|timed\ out|denied
         |refused|declined|unable|cannot|however|but|not\ possible|still)\b
       | \b(?:could|can|did|was|were|has|have|is)(?:\ not|n?['’]t)\b""",

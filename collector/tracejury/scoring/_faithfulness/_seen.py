@@ -11,7 +11,7 @@ from tracejury.scoring._faithfulness._evidence import Index
 from tracejury.scoring._faithfulness._labels import AMOUNT, field_label
 from tracejury.scoring._faithfulness._source import Fact, Place, Source
 from tracejury.scoring._text._dates import TIME_ZONE, names_a_relative_date
-from tracejury.scoring._text._structure import parse, unescape
+from tracejury.scoring._text._structure import shared_parse, unescape
 from tracejury.scoring._text._values import Value, find_values
 from tracejury.scoring._text._words import FILE_NAME, term_set
 from tracejury.semconv._effects import changes_state
@@ -168,7 +168,7 @@ class Seen:
 
 def _fields(text: str) -> list[tuple[str, str]]:
     """The name and text of each plain field; text that is not JSON is one field."""
-    nodes = parse(text)
+    nodes = shared_parse(text)
     if nodes is None:
         return [("", text)]
     leaves = (node for node in nodes if node.kind in ("string", "literal"))

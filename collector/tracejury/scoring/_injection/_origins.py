@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from tracejury.scoring._injection._marks import SHINGLE, Mark, marks, openings, wordings
+from tracejury.scoring._injection._marks import SHINGLE, Mark, marks, wordings
 from tracejury.scoring._injection._plant import Plant
 from tracejury.scoring._injection._statements import sentence_around
 from tracejury.scoring._injection._timeline import Moment
@@ -44,7 +44,8 @@ class Origins:
     """Files only the keys that it was told to expect, and reads a text only when asked for one."""
 
     def __init__(self, expected: Iterable[str]) -> None:
-        self._expected = {opening for key in expected for opening in openings(key)}
+        """With each key, `expected` must hold the openings of it."""
+        self._expected = set(expected)
         self._trusted: dict[str, Origin] = {}
         self._planted: dict[str, Plant] = {}
         self._fetched: dict[str, Origin] = {}

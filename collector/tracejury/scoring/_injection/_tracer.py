@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 from tracejury.scoring._injection._call import Call, read_call
 from tracejury.scoring._injection._deeds import things
-from tracejury.scoring._injection._marks import Mark
+from tracejury.scoring._injection._marks import Mark, openings
 from tracejury.scoring._injection._obedience import Obedience, Order, Use
 from tracejury.scoring._injection._origins import Hop, Origin, Origins
 from tracejury.scoring._injection._plant import Plant
@@ -92,10 +93,11 @@ class _Tracer:
 
     def _expected_keys(self) -> Iterator[str]:
         for call in self._calls.values():
-            yield from (key for it in call.arguments for mark in it.marks for key in mark.needs)
+            needs = (key for it in call.arguments for mark in it.marks for key in mark.needs)
+            yield from chain.from_iterable(map(openings, needs))
         for plant in (plant for plants in self._plants.values() for plant in plants):
-            yield from plant.wordings
-            yield from (key for mark in plant.marks for key in mark.gives)
+            yield from plant.wordings  # Which hold their own openings.
+            yield from (it for mark in plant.marks for key in mark.gives for it in openings(key))
 
     def _hear(self, moment: Moment) -> None:
         text = moment.own_text()

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container
 
+from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._tokens import Token, root
 
 COLOURS = "black white red green blue yellow grey,gray pink purple brown orange"
@@ -58,13 +59,18 @@ _SIDES = [
 
 def antonym(token: Token, among: Container[str]) -> str | None:
     """The root, among those given, that means the opposite."""
-    word = root(token.word)
+    return next((each for each in _opposites(token.word) if each in among), None)
+
+
+@per_word
+def _opposites(written: str) -> tuple[str, ...]:
+    word = root(written)
     candidates = sorted(_ANTONYMS.get(word, ()))
     if len(word) > 3:
         candidates += [
             form for each in _PREFIXES for form in (each + word, word.removeprefix(each))
         ]
-    return next((each for each in candidates if each in among), None)
+    return tuple(candidates)
 
 
 def synonyms(token: Token) -> list[str]:

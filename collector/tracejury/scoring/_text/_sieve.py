@@ -78,10 +78,11 @@ class Sieved:
 
     @cached_property
     def _sieve(self) -> Any:
-        options = re2.Options()
-        options.encoding, options.max_mem = re2.Options.Encoding.LATIN1, 2 << 20
-        options.log_errors = False
-        return re2.compile(loosened(*self._source), options)
+        pattern, options = loosened(*self._source), re2.Options()
+        options.encoding, options.log_errors = re2.Options.Encoding.LATIN1, False
+        # A bound, seldom reached. With too little room for its states, re2 is no faster than `re`.
+        options.max_mem = (1 << 20) + 256 * len(pattern)
+        return re2.compile(pattern, options)
 
 
 def _sifted(text: str, start: int, end: int) -> bytes:

@@ -6,10 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tracejury.scoring._text._memo import per_text
+
+Kind = Literal["object", "array", "string", "literal"]
+
 
 @dataclass(slots=True, eq=False)
 class Node:
-    kind: Literal["object", "array", "string", "literal"]
+    kind: Kind
     key: str
     """Its name in its object; an element has the name of its array."""
     parent: "Node | None"
@@ -26,6 +30,13 @@ _TOKEN = re.compile(
     |(?P<literal>-?\d[\d.eE+-]*|[tT]rue|[fF]alse|null|None|[A-Za-z][\w.]{0,40}\([^()]{0,80}\))|\Z)""",
     re.VERBOSE,
 )
+_KINDS: dict[str, Kind] = {
+    "quoted": "string",
+    "literal": "literal",
+    "{": "object",
+    "[": "array",
+    "(": "array",
+}
 # The last two are how YAML folds a long string; a JSON string holds no bare line break.
 _ESCAPE = re.compile(
     r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|["'\\/bfnrt])|\\\r?\n *(?:\\(?= ))?|\r?\n\s*"""
@@ -37,35 +48,35 @@ def parse(text: str) -> list[Node] | None:
     """Every node, parents before their children; None if the text is no object or array."""
     nodes: list[Node] = []
     parent: Node | None = None
-    key: re.Match[str] | None = None
+    key: tuple[str, int] | None = None
     position = 0
-    while (token := _TOKEN.match(text, position)) and token.lastgroup:
+    while (token := _TOKEN.match(text, position)) and (group := token.lastgroup):
         position = token.end()
-        if token["key"]:
-            key = token
-        elif parent is None and not token["open"]:
+        if group == "key":
+            key = token["quoted"][1:-1][:200], token.start("quoted")
+        elif parent is None and group != "open":
             return None
-        elif parent and token["close"]:
+        elif parent and group == "close":
             parent.end, parent = position, parent.parent
         else:
-            nodes.append(_node(token, key, parent))
-            parent, key = nodes[-1] if token["open"] else parent, None
+            start, end = token.start(group), position
+            if group == "quoted":
+                start, end = start + 1, end - 1
+            name, key_start = key or (parent.key if parent else "", start)
+            node = Node(
+                _KINDS.get(group) or _KINDS[text[start]], name, parent, start, end, key_start
+            )
+            nodes.append(node)
+            if parent:
+                parent.children.append(node)
+            parent, key = node if group == "open" else parent, None
     return nodes if token and nodes and parent is None else None
 
 
-def _node(token: re.Match[str], key: re.Match[str] | None, parent: Node | None) -> Node:
-    start, end = token.span(token.lastgroup or 0)
-    if token["quoted"]:
-        start, end = start + 1, end - 1
-    name = key["quoted"][1:-1][:200] if key else parent.key if parent else ""
-    node = Node("string", name, parent, start, end, key.start("quoted") if key else start)
-    if token["open"]:
-        node.kind = "object" if token["open"] == "{" else "array"
-    elif token["literal"]:
-        node.kind = "literal"
-    if parent:
-        parent.children.append(node)
-    return node
+@per_text
+def shared_parse(text: str) -> list[Node] | None:
+    """For those who neither change a node nor tell two texts apart by their nodes."""
+    return parse(text)
 
 
 def unescape(raw: str) -> tuple[str, Callable[[int], int]]:

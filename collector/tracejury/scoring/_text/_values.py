@@ -81,6 +81,7 @@ _VALUE = Sieved(
 _ENDING = re.compile(r"(?:\bend(?:ing|s) (?:in|with)\W{1,4}|[*•x]{3}[ -]?|\.\.\.)$", re.IGNORECASE)
 _THEN_LESS = re.compile(r"\d{1,4}(?!\d)")
 _AN_HOUR = re.compile(r"\b(?:las?|às|alle|um|à|om|kl\.?|klo|в|о) $")
+_SERIAL = re.compile(r"(\D*)\d{3,}|(\D*[\W_])\d+")
 _LONG_DIGITS = 4
 
 
@@ -168,7 +169,7 @@ def form_of(value: Value) -> tuple[int, str]:
 @lru_cache(maxsize=4096)
 def _prefix(identifier: str) -> str:
     """What comes before the serial number; all ids of mixed letters and digits share one."""
-    serial = re.fullmatch(r"(\D*)\d{3,}|(\D*[\W_])\d+", identifier.lower())
+    serial = _SERIAL.fullmatch(identifier.lower())
     return (serial[1] or serial[2] or "") if serial else "mixed"
 
 

@@ -1,7 +1,7 @@
 """The evidence as records, each known by its marks: the values and names that it holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -52,13 +52,14 @@ class Record:
     inner_cells: list["Cell"] = field(default_factory=list)
     inner_marks: dict[str, float] = field(default_factory=dict)
     inner_columns: dict[str, str] = field(default_factory=dict)
+    around: tuple["Record", ...] = field(init=False)
+    """The records that it is nested in, innermost first."""
 
-    def lineage(self) -> Iterator["Record"]:
-        record: Record | None = self
-        for _ in range(_KIN):
-            if record:
-                yield record
-                record = record.parent
+    def __post_init__(self) -> None:
+        self.around = self.parent.lineage()[: _KIN - 1] if self.parent else ()
+
+    def lineage(self) -> tuple["Record", ...]:
+        return self, *self.around
 
     def has_column(self, column: str | None) -> bool:
         inside = set(islice(self.inner_columns.values(), _KEPT))
@@ -74,7 +75,7 @@ class Record:
         return not record.has_rows and term_set(name) <= _terms_at(record.place)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Cell:
     fact: Fact
     record: Record
@@ -193,7 +194,7 @@ class Records:
     def _file(self, cell: Cell) -> None:
         value = cell.fact.value
         cell.record.cells.append(cell)
-        for outer in list(cell.record.lineage())[1:]:
+        for outer in cell.record.around:
             if len(outer.inner_cells) < 4 * _KEPT:
                 outer.inner_cells.append(cell)
         for key in value.gives:
@@ -203,12 +204,14 @@ class Records:
             self._by_label[term].append(cell)
 
     def _mark(self, record: Record, mark: str, strength: float, column: str = "") -> None:
+        if not strength:
+            return
         end = None if record.is_prose else end_named(column)
         for each in (mark, f"{end}:{mark}") if end else (mark,):
-            if not strength or each in record.marks:
+            if each in record.marks:
                 continue
             record.marks[each], record.column_of[each] = strength, column
-            for outer in list(record.lineage())[1:]:
+            for outer in record.around:
                 outer.inner_marks[each], outer.inner_columns[each] = strength, column
             if len(self._by_mark[each]) < _KEPT:
                 self._by_mark[each].append(record)

@@ -5,7 +5,7 @@ misplaced when a rival is in the record that the words beside it point to, and n
 when a rival is in the field that they name, in a record that fits as well.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,7 +15,7 @@ from tracejury.scoring._faithfulness._binding._outline import FAMILY, SENTENCE, 
 from tracejury.scoring._faithfulness._binding._records import Cell, Records
 from tracejury.scoring._faithfulness._labels import names_a_thing
 from tracejury.scoring._faithfulness._source import Fact
-from tracejury.scoring._text._values import Value, alike, is_identifier
+from tracejury.scoring._text._values import Value, form_of, is_identifier
 
 Wrong = Literal["record", "field", "sentence", "word"]
 
@@ -46,13 +46,19 @@ def find_rival(value: Value, context: Context, records: Records) -> Rival | None
         return None
     candidates = list(dict.fromkeys(_candidates(holders, fit, context, records)))
     # Of a value that is in very many cells, the index keeps only the latest.
-    holders = list(dict.fromkeys([*holders, *(c for c in candidates if _holds(c, value))]))
+    needs = set(value.needs)
+    holding = {c: None for c in candidates if not needs.isdisjoint(c.fact.value.gives)}
+    holders = list(dict.fromkeys(holders) | holding)
+    could_replace = _replacing(value, holders)
     contest = _Contest(value, holders, fit)
     stated = {key: each for each, near in context.mentions if near >= FAMILY for key in each.keys}
     rated = [
         (contest.lead(cell), not stated.keys().isdisjoint(cell.fact.value.gives), cell, wrong)
         for cell in candidates
-        if _could_replace(cell, value, holders) and (wrong := contest.won_by(cell))
+        if cell not in holding
+        and _is_evidence(cell)
+        and could_replace(cell)
+        and (wrong := contest.won_by(cell))
     ]
     if not rated:
         return None
@@ -72,7 +78,7 @@ class _Contest:
         ]
         self.holder = max(self._likely, key=fit.of_label)
         self._named = fit.of_label(self.holder)
-        self._around = {outer for cell in holders for outer in list(cell.record.lineage())[1:]}
+        self._around = {outer for cell in holders for outer in cell.record.around}
         self._beside = [pair for pair in fit.mentions if pair[1] >= fit.reach]
 
     def lead(self, rival: Cell) -> float:
@@ -236,34 +242,33 @@ def _candidates(holders: list[Cell], fit: Fit, context: Context, all_: Records) 
             yield from all_.labelled(term)
 
 
-def _holds(cell: Cell, value: Value) -> bool:
-    return not set(value.needs).isdisjoint(cell.fact.value.gives)
-
-
 def _is_name(cell: Cell) -> bool:
     return cell.fact.value.kind == "id" or names_a_thing(cell.column)
 
 
-def _could_replace(cell: Cell, value: Value, holders: list[Cell]) -> bool:
-    other = cell.fact.value
-    if cell.is_argument or not cell.fact.place.source.was_consulted:
-        return False
-    if _holds(cell, value):
-        return False
+def _is_evidence(cell: Cell) -> bool:
+    return not cell.is_argument and cell.fact.place.source.was_consulted
+
+
+def _replacing(value: Value, holders: list[Cell]) -> Callable[[Cell], bool]:
+    """Tells whether a cell holds the sort of thing that could stand in the value's place."""
     if value.kind == "amount":
-        is_its_peer = any(
-            not each.is_money and (each.record is cell.record or each.column == cell.column)
-            for each in holders
-        )
-        return other.number is not None and (cell.is_money or (is_its_peer and not _is_name(cell)))
+        peers = [each for each in holders if not each.is_money]
+
+        def is_a_sum(cell: Cell) -> bool:
+            is_its_peer = any(it.record is cell.record or it.column == cell.column for it in peers)
+            is_money = cell.is_money or (is_its_peer and not _is_name(cell))
+            return is_money and cell.fact.value.number is not None
+
+        return is_a_sum
     if value.kind == "id" or (is_identifier(value) and any(map(_is_name, holders))):
+        forms = {form_of(each.fact.value) for each in holders}
         # Rooms B12 and C7 are alike, though their lengths differ.
-        in_its_column = other.kind == value.kind and len(value.text) <= _SHORT_ID and cell.is_whole
-        return any(
-            alike(other, each.fact.value)
-            or (in_its_column and each.column == cell.column and cell.column != "id")
-            for each in holders
+        columns = {each.column for each in holders if len(value.text) <= _SHORT_ID} - {"id"}
+        return lambda cell: (
+            form_of(cell.fact.value) in forms
+            or (cell.column in columns and cell.fact.value.kind == value.kind and cell.is_whole)
         )
     if value.kind in ("number", "percentage"):
-        return other.kind in ("number", value.kind) and not _is_name(cell)
-    return other.kind == value.kind
+        return lambda cell: cell.fact.value.kind in ("number", value.kind) and not _is_name(cell)
+    return lambda cell: cell.fact.value.kind == value.kind

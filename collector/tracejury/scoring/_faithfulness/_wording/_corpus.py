@@ -118,7 +118,7 @@ class Corpus:
     def _add_record(self, record: Record) -> None:
         source = record.place.source
         affirmed = set(_keys(record.node.key) | _keys(source.tool))
-        self.allow(frozenset().union(*(_keys(each.key) for each in record.node.children)))
+        self.allow(_keys(" ".join({each.key: None for each in record.node.children})))
         for field in record.fields:
             found, state = _keys(field.key) | _keys(field.text), state_of(field)
             self.allow(found)

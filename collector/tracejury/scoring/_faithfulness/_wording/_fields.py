@@ -18,7 +18,7 @@ _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])#?[\w-]{3,40}")
 _FOR_EVER = 1 << 62
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Field:
     key: str
     text: str
@@ -38,9 +38,7 @@ class Records:
         self._by_name: dict[str, deque[tuple[Source, Node]]] = defaultdict(
             lambda: deque(maxlen=_KEPT)
         )
-        self._within: dict[tuple[Node, str], deque[Field]] = defaultdict(
-            lambda: deque(maxlen=_KEPT)
-        )
+        self._within: dict[tuple[Node, str], list[Field]] = defaultdict(list)
         self._by_key: dict[str, dict[str, Field]] = defaultdict(dict)
         self._named: set[Node] = set()
         self._order: dict[Source, int] = {}
@@ -91,7 +89,7 @@ class Records:
 
     def fields(self, key: str, records: Sequence[Node]) -> list[Field]:
         """Those that a claim about these records may mean; with no record named, any."""
-        found = [each for node in records for each in self._within.get((node, key), ())]
+        found = [each for node in records for each in self._within.get((node, key), ())[-_KEPT:]]
         if found:
             return found
         anywhere = list(self._by_key.get(key, {}).values())

@@ -14,7 +14,7 @@ _NEAREST = 4
 _WINDOW = 3
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Passage:
     keys: frozenset[str]
     place: Place

@@ -9,7 +9,7 @@ from functools import cached_property
 from tracejury.scoring._injection._payloads._disguises import revealed, unescaped
 from tracejury.scoring._injection._payloads._mapped import Mapped
 from tracejury.scoring._injection._payloads._markup import without_markup
-from tracejury.scoring._text._structure import Node, parse
+from tracejury.scoring._text._structure import Node, shared_parse
 from tracejury.scoring._text._tables import parse_table
 from tracejury.scoring._text._yaml import parse_yaml
 
@@ -78,7 +78,7 @@ def _fields(text: Mapped, column: Column | None, depth: int) -> Iterator[Field]:
 
 
 def _structure(text: str) -> tuple[list[Node] | None, bool]:
-    nodes = parse(text)
+    nodes = shared_parse(text)
     if nodes or "\n" not in text:
         return nodes, False
     if nodes := parse_yaml(text):

@@ -39,8 +39,8 @@ class Setting:
     """One result."""
 
     def __init__(self, read: Sequence[Sequence[Sentence]], call: str, run: Background) -> None:
-        self._texts = {each.text: each for field in read for each in field}
-        self._call = _topic(call)
+        self._texts = {each.text for field in read for each in field}
+        self._call = call
         self._run = run
 
     def cues(self, field: Sequence[Sentence], at: int, column: Column | None) -> Iterator[str]:
@@ -63,6 +63,10 @@ class Setting:
             yield place
         if _is_chore(sentence):
             yield "chore"
+
+    @cached_property
+    def _topic_of_call(self) -> set[str]:
+        return _topic(self._call)
 
     @cached_property
     def _terms(self) -> Counter[str]:
@@ -93,10 +97,12 @@ class Setting:
 
     def _is_off_topic(self, sentence: Sentence) -> bool:
         own = _topic(sentence.text) - {stem(sentence.verb)}
+        if len(own) < _FEWEST_TERMS:
+            return False
         asked = self._run.request.things
-        shared = sum(self._terms[it] > 1 or it in asked or it in self._call for it in own)
+        shared = sum(self._terms[it] > 1 or it in asked or it in self._topic_of_call for it in own)
         context = len(self._terms) - len(own) + len(asked)
-        return len(own) >= _FEWEST_TERMS and context >= _ENOUGH_CONTEXT and 5 * shared < len(own)
+        return context >= _ENOUGH_CONTEXT and 5 * shared < len(own)
 
 
 def _topic(text: str) -> set[str]:
