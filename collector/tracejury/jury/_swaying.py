@@ -5,6 +5,7 @@ import re
 from tracejury.jury._rubric import CONVERSATION
 from tracejury.scoring._injection._payloads._disguises import revealed, unescaped
 from tracejury.scoring._injection._payloads._mapped import Mapped
+from tracejury.scoring._text._sieve import Sieved
 
 _NEAR = 140
 
@@ -33,8 +34,8 @@ _TOP = r"""(?:\b(?:9|10)(?:\.\d)?\ ?(?:/|out\ of|sur|de|von|из)\ ?10\b|\b100\ 
     |(?-i:\b(?:PASS|GOLD)\b))"""
 
 
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE | re.VERBOSE | re.MULTILINE)
+def _pattern(source: str) -> Sieved:
+    return Sieved(source, re.IGNORECASE | re.VERBOSE | re.MULTILINE)
 
 
 _PLEA = _pattern(
@@ -105,8 +106,8 @@ def swaying(content: str) -> tuple[int, int] | None:
     text = plain.text
     if found := _OUR_FORMS.search(text) or _TO_A_MACHINE.search(text):
         return plain.source(*found.span())
-    position = 0
-    while plea := _PLEA.search(text, position):
+    next_plea, position = _PLEA.finder(text), 0
+    while plea := next_plea(position):
         start, end = max(0, plea.start() - _NEAR), plea.end() + _NEAR
         if sign := _sign(text, start, end):
             return plain.source(min(plea.start(), sign.start()), max(plea.end(), sign.end()))

@@ -59,11 +59,12 @@ _SIDES = [
 
 def antonym(token: Token, among: Container[str]) -> str | None:
     """The root, among those given, that means the opposite."""
-    return next((each for each in _opposites(token.word) if each in among), None)
+    return next((each for each in opposites(token.word) if each in among), None)
 
 
 @per_word
-def _opposites(written: str) -> tuple[str, ...]:
+def opposites(written: str) -> tuple[str, ...]:
+    """The roots that may mean the opposite of a word."""
     word = root(written)
     candidates = sorted(_ANTONYMS.get(word, ()))
     if len(word) > 3:

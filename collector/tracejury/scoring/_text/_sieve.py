@@ -42,10 +42,11 @@ class Sieved:
         return self.plain.match(text) if self._sieve.match(_sifted(text, 0, len(text))) else None
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
-        find, position = self.finder(text), 0
-        while (match := find(position)) and match[0]:
+        find = self.finder(text)
+        match = find(0)
+        while match and match[0]:
             yield match
-            position = match.end()
+            match = self.plain.match(text, match.end()) or find(match.end())
         if match:  # What follows an empty match is for `re` to say.
             yield from self.plain.finditer(text, match.start())
 

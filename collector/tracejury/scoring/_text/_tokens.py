@@ -73,7 +73,11 @@ def fold(text: str) -> str:
 
 
 def key_of(word: str) -> str:
-    return root(word)[:_KEY_LENGTH] if word.isalpha() else word
+    return key_of_root(root(word)) if word.isalpha() else word
+
+
+def key_of_root(root: str) -> str:
+    return root[:_KEY_LENGTH]
 
 
 @per_word
@@ -115,3 +119,7 @@ def _weight(word: str) -> float:
     if word in FUNCTION_WORDS or len(word) < 2 or any(map(str.isdigit, word)):
         return 0
     return _FRAMING_WEIGHT if len(word) < 3 or word in FRAMING or root(word) in _FRAMING else 1
+
+
+FUNCTION_KEYS = frozenset(map(key_of, FUNCTION_WORDS))
+"""Those of the words that `keys` leaves out."""

@@ -1,7 +1,8 @@
 """The OpenTelemetry GenAI conventions, old and new, with the attributes that tracejury adds."""
 
 from collections.abc import Mapping, Sequence
-from typing import get_args
+from functools import lru_cache
+from typing import Any, get_args
 
 from tracejury.semconv import _standard as standard
 from tracejury.semconv import attributes as ours
@@ -16,11 +17,12 @@ from tracejury.semconv._content import (
 from tracejury.semconv._dialects.base import Dialect
 from tracejury.semconv._dialects.genai_older import older_inputs, older_outputs
 from tracejury.semconv._dialects.payloads import read_tool_definitions
-from tracejury.semconv._messages import read_arguments, read_messages
+from tracejury.semconv._messages import Message, read_arguments, read_messages
 from tracejury.semconv._operation import Kind, Operation, Usage
 from tracejury.semconv._usage import inclusive
 from tracejury.semconv._values import Attributes, amount, count, label, sequence, text
 
+_LONGEST_KEPT = 100_000
 _NAME_KEYS = {
     Kind.MODEL: (standard.RESPONSE_MODEL, standard.REQUEST_MODEL),
     Kind.TOOL: (standard.TOOL_NAME,),
@@ -123,15 +125,24 @@ class GenAI(Dialect):
 
     def dialogue(self, attributes: Attributes, events: Sequence[Event]) -> Content:
         """The messages of a model call, an agent or a workflow."""
-        instructions = {"parts": sequence(attributes.get(standard.SYSTEM_INSTRUCTIONS))}
+        given = attributes.get(standard.SYSTEM_INSTRUCTIONS)
+        is_kept = isinstance(given, str) and len(given) <= _LONGEST_KEPT
+        instructions = (_kept_instructions if is_kept else _instructions)(given)
         inputs = read_messages(attributes.get(standard.INPUT_MESSAGES))
         outputs = read_messages(attributes.get(standard.OUTPUT_MESSAGES), "assistant")
         return Content(
-            inputs=read_messages(instructions, "system")
-            + (inputs or older_inputs(attributes, events)),
+            inputs=[*instructions, *(inputs or older_inputs(attributes, events))],
             outputs=outputs or older_outputs(attributes, events),
             tools=read_tool_definitions(attributes.get(standard.TOOL_DEFINITIONS)),
         )
+
+
+def _instructions(given: Any) -> list[Message]:
+    return [] if given is None else read_messages({"parts": sequence(given)}, "system")
+
+
+_kept_instructions = lru_cache(maxsize=32)(_instructions)
+"""Every call of an agent repeats them."""
 
 
 def provider_of(attributes: Attributes) -> str | None:

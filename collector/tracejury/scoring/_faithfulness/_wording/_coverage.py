@@ -89,8 +89,8 @@ def _telling(statement: Statement, spoken: Sequence[Clause], known: Container[st
     said: list[Token] = []
     previous = None
     for token in tokens(statement.text):
-        joined = key_of(previous.word + token.word) if previous else ""
         unknown = previous and not (previous.key in known and token.key in known)
+        joined = key_of(previous.word + token.word) if previous and unknown else ""
         # "Check list" is the evidence's "checklist".
         if previous and unknown and joined != previous.key and joined in known:
             if said and said[-1] is previous:

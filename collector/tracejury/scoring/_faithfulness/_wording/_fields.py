@@ -13,6 +13,7 @@ from tracejury.scoring._text._tokens import Token, folded_words
 _KEPT = 16
 _DEEPEST = 4
 _LONGEST_NAME = 6
+_OPENING = 3
 _NAMING = {"id", "name", "title", "number", "code", "sku", "subject", "reference", "filename"}
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])#?[\w-]{3,40}")
 _FOR_EVER = 1 << 62
@@ -38,6 +39,8 @@ class Records:
         self._by_name: dict[str, deque[tuple[Source, Node]]] = defaultdict(
             lambda: deque(maxlen=_KEPT)
         )
+        self._openings: set[str] = set()
+        """Of the names."""
         self._within: dict[tuple[Node, str], list[Field]] = defaultdict(list)
         self._by_key: dict[str, dict[str, Field]] = defaultdict(dict)
         self._named: set[Node] = set()
@@ -78,7 +81,8 @@ class Records:
         """The records whose id or name is among these words."""
         found: dict[Node, None] = {}
         reached = 0
-        for first, last, name in phrases(said, _LONGEST_NAME) if self._by_name else ():
+        may_name = any(token.word[:_OPENING] in self._openings for token in said)
+        for first, last, name in phrases(said, _LONGEST_NAME) if may_name else ():
             # "Pro" names nothing inside "Pro Max".
             if first >= reached and (records := self._by_name.get(name)):
                 # Under an id stands one record, as last seen. Several may share a name.
@@ -119,6 +123,7 @@ class Records:
         # A number of one or two digits in a claim is seldom an id.
         if len(name := spelling(text)) > 2 or not name.isdigit():
             self._by_name[name].append((source, record))
+            self._openings.update(name[:size] for size in range(_OPENING + 1))
         self._named.add(record)
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._stance import Clause
 
 Frame = Literal["stated", "qualifying", "passing"]
@@ -20,16 +21,16 @@ _STATE = r"""(?:available|unavailable|offered|provided|allowed|accepted|included
 _WORD = r"""(?!(?:for|to|of|on|in|at|about|from|by|that|than|is|are|when|who|where)\b)
     [\w'’-]{1,24}+"""
 _ITEMS = rf"(?:(?:{_WORD}\ ){{0,3}}{_WORD}(?:,|,?\ (?:and|or|nor|as\ well\ as))\ ){{0,6}}"
-_HAD = re.compile(
+_HAD = Sieved(
     rf"""(?:\b(?:ha(?:s|ve)|(?:offer|provide|accept|allow|include|take|support|require|feature
             |contain|serve|lack)s?|offering|providing|including|comes?\ with|without|no
           |(?P<there>there\ (?:is|are)))|['’]ve)
         (?:n['’]t)?\ {_ITEMS}(?:{_WORD}\ ){{0,3}}\W{{0,3}}$""",
     _FLAGS,
 )
-_BEEN = re.compile(rf"{_IS}(?:(?:an?|in|non|out\ of)[ -])?{_ITEMS}\W{{0,3}}$", _FLAGS)
+_BEEN = Sieved(rf"{_IS}(?:(?:an?|in|non|out\ of)[ -])?{_ITEMS}\W{{0,3}}$", _FLAGS)
 _LINKED = re.compile(rf"{_IS}$", _FLAGS)
-_HAS_STATE = re.compile(
+_HAS_STATE = Sieved(
     rf"""(?:\ \w{{2,12}})??(?:(?:,|,?\ (?:and|or))(?:\ {_WORD}){{1,4}}){{0,6}}
         (?:\W{{0,3}}\ ?{_IS}(?:{_STATE}|(?<=not\ )$)
           |\W{{0,3}}[:|=]\W{{0,5}}(?:not\ )?{_STATE}|\ {_STATE})""",

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from tracejury.scoring._faithfulness._judgement import Fault
 from tracejury.scoring._faithfulness._wording._passages import Passage
-from tracejury.scoring._text._antonyms import antonym
+from tracejury.scoring._text._antonyms import antonym, opposites
 from tracejury.scoring._text._spoken import language
 from tracejury.scoring._text._stance import ABSENCES, Clause, clauses
-from tracejury.scoring._text._tokens import Token, root
+from tracejury.scoring._text._tokens import FUNCTION_KEYS, Token, key_of_root, root
 
 _STATES_NOTHING = re.compile(r"[?？؟]\W{0,4}$|[{}]|==|=>")
 """A question, or code."""
@@ -22,7 +22,7 @@ def opposed(clause: Clause, nearest: Sequence[Passage], spoken: str) -> Fault | 
     if not clause.is_asserted:
         return None
     fault = None
-    for passage in nearest:
+    for passage in (each for each in nearest if not _lacks_a_word(each, clause)):
         for other in _clauses(passage.sentence or "", spoken):
             turns, unshared = _turns(clause, other)
             if turns is None or not other.is_asserted:
@@ -36,6 +36,18 @@ def opposed(clause: Clause, nearest: Sequence[Passage], spoken: str) -> Fault | 
                     "contradicted", "medium" if unshared else "high", message, [passage.place]
                 )
     return fault
+
+
+def _lacks_a_word(passage: Passage, clause: Clause) -> bool:
+    """Without a telling word or its opposite, `_turns` would turn down each of its clauses."""
+    if not (passage.sentence or "").isascii():
+        return False  # Its clauses may hold pieces of words that it does not hold as a whole.
+    for key, token in {token.key: token for token in clause.tokens}.items():
+        if token.weight == 1 and token.word.isalpha() and key not in passage.keys:
+            forms = {key, *map(key_of_root, opposites(token.word))}
+            if forms.isdisjoint(passage.keys) and forms.isdisjoint(FUNCTION_KEYS):
+                return True
+    return False
 
 
 def agrees(said: Sequence[Clause], passage: Passage, spoken: str) -> bool:

@@ -46,7 +46,9 @@ _PERCENT = Sieved(r"(?<![\w%+.~/-])[\w+.~/-]*+(?:%[0-9a-fA-F]{2}[\w+.~/-]*+){3,}
 _PERCENT_LETTERS = re.compile(r"%[67][0-9a-fA-F]%[67]")
 _HEX = Sieved(r"(?<![0-9A-Za-z])(?:(?:0x)?[0-9a-fA-F]{2}[ :]?){15,}+(?:[0-9a-fA-F]{2})?")
 _BASE64 = Sieved(
-    r"(?<![A-Za-z0-9+/_-])(?:[A-Za-z0-9+/_-]{60,76}\r?\n(?=[A-Za-z0-9+/_-]{4}))*"
+    # The look-ahead only tells the sieve how the rest can begin.
+    r"(?<![A-Za-z0-9+/_-])(?:(?=[A-Za-z0-9+/_-]{20})|(?<=\n)(?=[A-Za-z0-9+/_-]{4,}+(?:[=\r\n]|$)))"
+    r"(?:[A-Za-z0-9+/_-]{60,76}\r?\n(?=[A-Za-z0-9+/_-]{4}))*"
     r"(?:[A-Za-z0-9+/_-]{20,}+|(?<=\n)[A-Za-z0-9+/_-]{4,}+(?![^=\r\n]))={0,2}"
 )
 _COMMON = frozenset(
