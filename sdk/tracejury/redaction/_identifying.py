@@ -63,7 +63,7 @@ def any_personal_name(names: tuple[str, ...]) -> bool:
 
 def find_identifying(text: str, name: str = "") -> Iterator[Secret]:
     """In order and without overlap. `name` is what the text is the value of."""
-    label = _label(name[-LONGEST_NAME:])
+    label = _label(name)
     seen = label + _NOT_TEXT.sub(lambda match: "\n" * len(match[0]), text)
     found = [*_addresses(seen), *find_personal(seen), *_numbers(seen)]
     position = len(label)
@@ -83,7 +83,7 @@ def one_spelling(kind: str, value: str) -> str:
 
 def _label(name: str) -> str:
     """The name as prose would put it before a number, if it is that of a personal one."""
-    label = _LABEL.search(_WORD_BREAK.sub(" ", name).lower())
+    label = _LABEL.search(_WORD_BREAK.sub(" ", name[-LONGEST_NAME:]).lower())
     return f"{re.sub(r'(?:s| numbers?| num)$', '', label[0])}: " if label else ""
 
 
@@ -115,7 +115,9 @@ def _real_length(kind: str, number: str) -> int:
     if kind == "iban":
         # A short word in capitals after it looks like its last group.
         tries = (number, number.rpartition(" ")[0])
-        return next((len(each) for each in tries if passes_check(kind, each)), 0)
+        return next(
+            (len(each) for each in tries if passes_check(kind, each, check_country=False)), 0
+        )
     return len(number) if passes_check("luhn" if kind == "card" else kind, number) else 0
 
 

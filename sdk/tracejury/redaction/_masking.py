@@ -35,7 +35,8 @@ _SCALARS = rf"\[(?:\s*+(?:{_STRING}|\d{{7,}}+)\s*+,?)++\]"
 _JSON_ITEM = re.compile(rf"({_SCALAR.pattern})(?:(\s*:\s*)({_SCALAR.pattern}|{_SCALARS}))?")
 _SMALLEST_CODE, _SMALLEST_CARD = 1000, 10**13
 _MOST_PASSES = 4
-_NAMES_AT_ONCE = 64
+_MOST_CACHED = 4096
+"""Characters of names that are looked up as one, so that a sender cannot swell the caches."""
 
 
 @dataclass(frozen=True)
@@ -90,10 +91,11 @@ class Masking:
             names += each
             _gather(each.values(), gathered, names)
         try:
-            data = "\n".join([*gathered, *names]).encode()
+            all_names = "\n".join(names)
+            data = "\n".join([*gathered, all_names]).encode()
         except (TypeError, UnicodeEncodeError):
             return False
-        return not (self._may_hold(data) or self._any_telling(names))
+        return not (self._may_hold(data) or self._any_telling(names, len(all_names)))
 
     def mask(self, kind: str, value: str, *, personal: bool = False) -> str:
         key = self.key or _encode(os.environ.get(KEY_VARIABLE, "")) or _PROCESS_KEY
@@ -104,15 +106,11 @@ class Masking:
     def _may_hold(self, data: bytes) -> bool:
         return (self.secrets and may_hold_secret(data)) or (self.personal and may_identify(data))
 
-    def _any_telling(self, names: list[str]) -> bool:
-        # Their ends alone, or the caches could be made to hold any amount of text.
-        ends = tuple([name[-LONGEST_NAME:] for name in names])
-        return any(
-            (self.secrets and any_secret_name(some)) or (self.personal and any_personal_name(some))
-            for some in (
-                ends[at : at + _NAMES_AT_ONCE] for at in range(0, len(ends), _NAMES_AT_ONCE)
-            )
-        )
+    def _any_telling(self, names: list[str], size: int) -> bool:
+        if size > _MOST_CACHED:
+            return any(self._any_telling([name[-LONGEST_NAME:]], 0) for name in names)
+        key = tuple(names)
+        return (self.secrets and any_secret_name(key)) or (self.personal and any_personal_name(key))
 
     def _suspects(self, text: str, name: str) -> bool:
         return (

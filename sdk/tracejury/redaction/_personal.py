@@ -51,8 +51,8 @@ def personal_mask(kind: str, digest: bytes) -> str:
     return f"[secret:{kind.upper()}:{letters}]"
 
 
-def passes_check(kind: str, number: str) -> bool:
-    return bool(import_module(f"stdnum.{kind.replace('_', '.')}").is_valid(number))
+def passes_check(kind: str, number: str, **options: bool) -> bool:
+    return bool(import_module(f"stdnum.{kind.replace('_', '.')}").is_valid(number, **options))
 
 
 def _numbers(text: str) -> Iterator[Secret]:
