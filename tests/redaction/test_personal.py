@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracejury.redaction._identifying import find_identifying, may_identify
+from tracejury.redaction._identifying import _addresses, _numbers, may_identify
 from tracejury.redaction._masking import Masking
 from tracejury.redaction._personal import find_personal
 from tracejury.redaction._secrets import secrets_in
@@ -100,7 +100,11 @@ texts = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 @given(texts)
 def test_the_quick_search_misses_nothing_that_the_full_one_finds(text):
-    assert may_identify(text.encode()) or not list(find_identifying(text))
+    assert may_identify(text.encode()) or not [
+        *_addresses(text),
+        *_numbers(text),
+        *find_personal(text),
+    ]
 
 
 @given(st.dictionaries(st.sampled_from(PIECES), texts, max_size=4), st.integers(0, 2))

@@ -38,7 +38,8 @@ _EMAIL = (
     rf"(?<![{_LETTER}_])(?P<email>[{_LETTER}_][{_LETTER}_.+-]{{0,63}}+(?:@|%40)"
     rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}[A-Za-z]{{2,24}})"
 )
-_AT = re.compile("@|%40")
+_AT = rf"(?:@|%40)(?=[{_LETTER}-]{{1,63}}+\.(?:[A-Za-z]{{2}}|[{_LETTER}-]{{1,63}}+\.))"
+_ADDRESS_HINT = r"[^\s\"](?:@|%40)[^\s.\"]+\.|\\u00(?:40|2[27bB])"
 _LONGEST_LOCAL_PART, _LONGEST_DOMAIN = 64, 255
 # A login to a host, and a picture for dense screens.
 _NO_ADDRESS = re.compile(r"git@|.*@\dx\.\w+\Z")
@@ -53,7 +54,7 @@ _NOT_TEXT = re.compile(r"\\[nrt]|%(?:20|2[2C]|3[ACD])|\[secret:\w{1,64}:\w{1,64}
 
 
 def may_identify(data: bytes) -> bool:
-    return _hints().search(data) is not None
+    return _hints(_ADDRESS_HINT).search(data) is not None
 
 
 @lru_cache(maxsize=1024)
@@ -65,7 +66,9 @@ def find_identifying(text: str, name: str = "") -> Iterator[Secret]:
     """In order and without overlap. `name` is what the text is the value of."""
     label = _label(name)
     seen = label + _NOT_TEXT.sub(lambda match: "\n" * len(match[0]), text)
-    found = [*_addresses(seen), *find_personal(seen), *_numbers(seen)]
+    found = list(_addresses(seen))
+    if _hints().search(seen.encode(errors="replace")):
+        found += [*find_personal(seen), *_numbers(seen)]
     position = len(label)
     for kind, start, end in sorted(found, key=lambda each: (each.start, -each.end)):
         start += seen[start] == " "
@@ -90,7 +93,7 @@ def _label(name: str) -> str:
 def _addresses(text: str) -> Iterator[Secret]:
     """Looks only around each at sign, since nearly any word could start an address."""
     position = 0
-    while at := _AT.search(text, position):
+    while at := _compiled(_AT).search(text, position):
         first = max(position, at.start() - _LONGEST_LOCAL_PART)
         match = _compiled(_EMAIL).search(text, first, at.end() + _LONGEST_DOMAIN)
         position = match.end() if match else at.end()
@@ -139,15 +142,15 @@ def _number_pattern() -> re.Pattern[str]:
 
 
 @cache
-def _hints() -> Any:
-    """Matches wherever anything above could, however deep in escaped JSON, and seldom elsewhere."""
+def _hints(*others: str) -> Any:
+    """Matches wherever a personal number could, however deep in JSON, and seldom elsewhere."""
     labels = f"{ID_WORDS}|{_PHONE_WORDS}".replace(" ", "[ _.-]?")
     hints = (
         *_SHAPES.values(),
         *NATIONAL_NUMBERS.values(),
         r"[2-6]\d{3}(?:[ -]\d{4,6}[ -]\d{4}|\d{11})",
         rf"(?:{labels})\D{{0,48}}\d(?:[ .()-]{{0,2}}\d){{5}}",
-        r"[^\s\"](?:@|%40)[^\s.\"]+\.|\\u00(?:40|2[27bB])",
+        *others,
     )
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
