@@ -381,6 +381,21 @@ def test_a_full_disk_is_an_error_that_loses_and_miscounts_nothing(outlets, dead)
     assert forward.status()[0].queued == 3
 
 
+def test_a_message_is_not_sent_again_while_the_outbox_cannot_be_written(outlets, sink):
+    forward = outlets(**sink.to())
+
+    def set_read_only(flag):
+        with forward._outbox._turn:
+            forward._outbox._db.execute(f"PRAGMA query_only = {flag}")
+
+    sink.answer = lambda *_: set_read_only(True)
+    forward.received(agent_run())
+    assert "readonly" in eventually(lambda: forward.status()[0].last_error)
+    sink.script()
+    set_read_only(False)
+    assert (drained(forward).sent, sink.spans) == (3, agent_run())
+
+
 def test_an_outbox_that_is_newer_or_damaged_is_refused_plainly(outlets, dead, tmp_path):
     file = tmp_path / "store.duckdb.outbox"
     with closing(sqlite3.connect(file)) as newer:

@@ -78,6 +78,7 @@ def test_a_name_gives_a_bare_number_away(name, value, kind):
     "text",
     [
         "npm i left-pad@1.3.0 @types/node; git@github.com:a/b.git logo@2x.png",
+        "Parcel 119999199001010012",
         "ssh://deploy@host.example.com/repo",
         "2024-05-15 10:30:00 +0100, +2024-05-15 10:30, at +37.7749295123, up +12,345,678",
         "Order 4111111111111112, item 1234567890, GB29NWBK60161331926818, 000-12-3456",

@@ -104,6 +104,9 @@ def _masked(record: Any, mask: Callable[[Any, str], Any], **given: Any) -> Any:
     for name, value in own.items():
         if value and name not in given and name not in _IDS and not isinstance(value, int | float):
             given[name] = _field(value, name, mask)
+            # A case tells the keys that were set from those left at their defaults.
+            if isinstance(value, str) and given[name] == value:
+                del given[name]
     return record.model_copy(update=given) if is_model else replace(record, **given)
 
 

@@ -52,7 +52,11 @@ def personal_mask(kind: str, digest: bytes) -> str:
 
 
 def passes_check(kind: str, number: str, **options: bool) -> bool:
-    return bool(import_module(f"stdnum.{kind.replace('_', '.')}").is_valid(number, **options))
+    checks = import_module(f"stdnum.{kind.replace('_', '.')}")
+    try:
+        return bool(checks.is_valid(number, **options))
+    except LookupError:  # As stdnum raises for a Chinese number of a county that it does not know.
+        return False
 
 
 def _numbers(text: str) -> Iterator[Secret]:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
@@ -151,7 +151,7 @@ class Outbox:
         return int(items)
 
     def _shrink(self) -> None:
-        with self._using():
+        with suppress(StoreFailedError), self._using():
             if self._freed >= _SHRINK_AFTER:
                 self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
                 self._freed = 0

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from google.protobuf.message import DecodeError
+
 from tracejury.collector._outlets._outbox import Message, Outbox, log
 from tracejury.store._database import StoreFailedError
 
@@ -103,7 +105,10 @@ class Sender:
             if answer.outcome == "too_large" and self._halve and piece.items > 1:
                 if fits:
                     self._most_bytes = max(len(piece.body) // 2, _SMALLEST_LIMIT)
-                pieces.extendleft(reversed(self._halve(piece)))
+                try:
+                    pieces.extendleft(reversed(self._halve(piece)))
+                except DecodeError as error:  # Nested more deeply than any receiver reads.
+                    dropped += self._losses(piece, Answer("refused", str(error)))
             elif answer.outcome != "later":
                 dropped += self._losses(piece, answer)
             elif piece is whole:
@@ -113,7 +118,18 @@ class Sender:
             else:
                 pieces.appendleft(piece)
                 self._pause(answer, is_last_try)
-        self._outbox.settle(self.lane, dropped=dropped)
+        self._settle(dropped)
+
+    def _settle(self, dropped: int) -> None:
+        """A full disk must not have the same message sent over and over."""
+        while not self._stopped.is_set():
+            try:
+                self._outbox.settle(self.lane, dropped=dropped)
+            except StoreFailedError as error:
+                self._pause(Answer("later", str(error)), self._closing.is_set())
+            else:
+                self._obstacle = None
+                return
 
     def _send(self, message: Message) -> Answer:
         try:

@@ -53,18 +53,19 @@ class Signal:
         return Answer("taken", partial.error_message or "no reason given", rejected=rejected)
 
     def _part(self, message: Message, start: int, end: int) -> Message:
-        request, seen = self.request.FromString(message.body), 0
-        resources, kept = getattr(request, self.levels[0]), self.request()
-        for resource in resources:
-            # The encoders write one scope under each resource.
-            [scope] = getattr(resource, self.levels[1])
-            items = getattr(scope, self.levels[2])
-            first, last = max(0, start - seen), max(0, end - seen)
-            seen += len(items)
-            del items[last:], items[:first]
-            if items:
-                getattr(kept, self.levels[0]).append(resource)
-        return Message(kept.SerializeToString(), end - start)
+        request, part, seen = self.request.FromString(message.body), self.request(), 0
+        resources, scopes, records = self.levels
+        for resource in getattr(request, resources):
+            kept = 0
+            for scope in getattr(resource, scopes):
+                items = getattr(scope, records)
+                first, last = max(0, start - seen), max(0, end - seen)
+                seen += len(items)
+                del items[last:], items[:first]
+                kept += len(items)
+            if kept:
+                getattr(part, resources).append(resource)
+        return Message(part.SerializeToString(), end - start)
 
 
 SPANS = Signal(
