@@ -229,7 +229,7 @@ def test_scores_go_as_evaluation_events_that_change_no_run(outlets, sink, failur
     assert sink.logs[2].attributes["error.type"] == "scorer_failed"
     spans = refund_trace("I refunded $75 for order 1234.").spans
     assert {(each.event_name, each.trace_id, each.span_id) for each in sink.logs} == {
-        ("gen_ai.evaluation.result", spans[-1].trace_id, spans[-1].span_id)
+        ("gen_ai.evaluation.result", spans[0].trace_id, spans[0].span_id)
     }
     assert rebuild([*spans, *sink.logs]) == [run]
 

@@ -16,7 +16,7 @@ from tracejury.scoring._report import Claim, Evidence, Report
 from tracejury.trajectory import Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Origin, Telemetry
 
-_IDS = frozenset({"trace_id", "span_id", "parent_id", "trace_ids"})
+_IDS = frozenset({"trace_id", "span_id", "parent_id", "trace_ids", "root_span"})
 _PROSE = frozenset(
     {"claim", "error", "fix", "message", "notes", "quote", "reason", "reasons", "text"}
 )

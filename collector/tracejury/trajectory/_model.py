@@ -93,6 +93,8 @@ class Trajectory(BaseModel):
     user_id: str | None = None
     trace_ids: list[str] = Field(default_factory=list)
     """Every trace that holds a part of the run, earliest first. Each is an alias of its id."""
+    root_span: tuple[str, str] | None = None
+    """The trace id and span id of its outermost span."""
     start_ns: int | None = None
     end_ns: int | None = None
     made_up_times: bool = False

@@ -74,6 +74,7 @@ def _trajectory(run: Run, settled: bool) -> Trajectory:
         tools=walked.tools.listed(),
         case=case,
         trace_ids=list(dict.fromkeys(node.span.trace_id for node in nodes)),
+        root_span=(head.trace_id, head.span_id),
         start_ns=min(node.span.start_ns for node in nodes),
         end_ns=max(node.span.end_ns for node in nodes),
         made_up_times=made_up_times,

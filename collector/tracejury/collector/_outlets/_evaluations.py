@@ -27,7 +27,7 @@ def evaluation_events(run: Trajectory, report: Report, now_ns: int) -> list[LogR
         standard.CONVERSATION_ID: run.conversation_id,
     }
     origin = Origin(_known(service), scope_name="tracejury")
-    trace_id, span_id = _judged_span(run)
+    trace_id, span_id = run.root_span or (next(iter(run.trace_ids), None), None)
     return [
         LogRecord(
             trace_id,
@@ -41,14 +41,6 @@ def evaluation_events(run: Trajectory, report: Report, now_ns: int) -> list[LogR
         )
         for evaluation in _evaluations(report)
     ]
-
-
-def _judged_span(run: Trajectory) -> tuple[str | None, str | None]:
-    """The span that gave the answer, or else the run's last."""
-    traced = [step for step in run.steps if step.trace_id and step.span_id]
-    if steps := [step for step in traced if step.is_reply] or traced:
-        return steps[-1].trace_id, steps[-1].span_id
-    return next(iter(run.trace_ids), None), None
 
 
 def _evaluations(report: Report) -> Iterator[dict[str, Any]]:
