@@ -111,6 +111,14 @@ def test_a_masked_run_is_judged_as_the_plain_one(answer, rules):
     assert [each.rule.partition(".")[0] for each in masked.findings] == rules
 
 
+def test_a_mask_in_yaml_is_still_a_value():
+    trace = Trace()
+    root = trace.agent("support", asked="What is my address?", answered=f"It is {EMAIL}.")
+    trace.tool(root, "get_account", {}, f"user: ann\nemail: {EMAIL}\n")
+    [claim] = evaluate(*rebuild(MASKER.telemetry(trace.spans))).claims
+    assert claim.verdict == "supported"
+
+
 def test_a_result_keeps_no_plain_text_and_its_quotes_stay_true():
     [run] = rebuild(account_run(f"I mailed {EMAIL}. Your balance is $125. Your key is {KEY}."))
     run.case = Case(references=[f"{EMAIL} is the owner."], metadata={"owner": EMAIL})

@@ -9,6 +9,7 @@ import yaml
 from tracejury.scoring._text._structure import Node
 
 _OPENING = re.compile(r"\s*(?:---\s+)?(?:- )?[a-z_][\w.-]{0,60}:(?: [^\n]*|\r?)\n")
+_MASK = re.compile(r"\[(secret:\w{1,64}:\w{1,64})\]")
 _DEEPEST = 32
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -18,7 +19,8 @@ def parse_yaml(text: str) -> list[Node] | None:
     if not _OPENING.match(text):
         return None
     try:
-        return _tree(text)
+        # A mask stands for a plain value, though its brackets would make it a list.
+        return _tree(_MASK.sub(r"(\1)", text))
     except (yaml.YAMLError, UnicodeError):
         return None
 
