@@ -13,12 +13,14 @@ MODEL_PINS := tests/scoring/tiers/constraints.txt
 LOCAL := .venv-local
 LLAMA_CPP := 9222
 LLAMA_SERVER := $(or $(shell command -v llama-server),$(LOCAL)/llama-$(LLAMA_CPP)/bin/llama-server)
+# MLflow, which the collector is measured against.
+PEER := .venv-peer
 
 # The tests start many Python processes, and each would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-models test-local accuracy \
-	accuracy-entailment lint semconv cldr constraints framework-pins
+	accuracy-entailment bench lint semconv cldr constraints framework-pins
 .DELETE_ON_ERROR:
 
 setup: $(VENV)/.installed
@@ -41,6 +43,11 @@ $(MODELS)/.installed: pyproject.toml constraints.txt $(MODEL_PINS)
 	$(PYTHON) -m venv $(MODELS)
 	$(MODELS)/bin/python -m pip install --quiet --constraint constraints.txt \
 		--constraint $(MODEL_PINS) --editable '.[entailment]' hypothesis pytest pytest-timeout
+	touch $@
+
+$(PEER)/.installed: benchmarks/collector/peer.txt | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) $(@D)
+	$(UV) pip install --quiet --python $(@D) --exact --compile-bytecode --requirement $<
 	touch $@
 
 $(LOCAL)/llama-%/bin/llama-server:
@@ -80,6 +87,10 @@ accuracy: setup
 
 accuracy-entailment: $(MODELS)/.installed
 	$(MODELS)/bin/python -m benchmarks.accuracy.entailment
+
+# For one part, or a shorter run: BENCH_FLAGS='--part ingest --size 0.1'.
+bench: setup $(PEER)/.installed
+	$(BIN)/python -m benchmarks.collector --peer $(PEER)/bin/mlflow $(BENCH_FLAGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -37,11 +37,11 @@ _WORDS = _vocabulary()
 _ZIPF = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
 
 
-def batches(size: int = BATCH, first_run: int = 0) -> Iterator[bytes]:
-    """Endless OTLP requests. As from an exporter, a batch may end in the middle of a run."""
-    spans = (span for number in count(first_run) for span in run(number))
-    while True:
-        yield encode_spans(islice(spans, size)).SerializeToString()
+def batches(size: int = BATCH, first_run: int = 0, runs: int | None = None) -> Iterator[bytes]:
+    """OTLP requests, endless by default. As from an exporter, one may end within a run."""
+    spans = (span for number in islice(count(first_run), runs) for span in run(number))
+    while batch := list(islice(spans, size)):
+        yield encode_spans(batch).SerializeToString()
 
 
 def run(number: int) -> list[Span]:

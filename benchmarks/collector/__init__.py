@@ -1,0 +1,1 @@
+"""The collector beside MLflow, on one workload. `make bench` prints the comparison."""
