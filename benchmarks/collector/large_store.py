@@ -17,7 +17,7 @@ _LOOK_UPS = 20
 _SCORING_PATIENCE = 6 * 3_600
 _SUMS = "sum(cost_usd) AS usd, sum(input_tokens) AS tokens"
 _GROUPINGS = {
-    "steps": f"SELECT model, {_SUMS} FROM steps WHERE kind = 'model' GROUP BY model",
+    "steps": f"SELECT name AS model, {_SUMS} FROM steps WHERE kind = 'model' GROUP BY name",
     "spans": f"SELECT model, {_SUMS} FROM spans WHERE operation = 'model' GROUP BY model",
 }
 
