@@ -60,7 +60,7 @@ def over_grpc(server: Tracejury) -> Client:
     async def client() -> AsyncIterator[Export]:
         async def export(body: bytes) -> Answer:
             try:
-                await channel.unary_unary(_EXPORT)(body, timeout=_TIMEOUT)
+                await call(body, timeout=_TIMEOUT)
             except grpc.aio.AioRpcError as error:
                 return "refused" if error.code() == grpc.StatusCode.UNAVAILABLE else "failed"
             return "accepted"
@@ -68,6 +68,7 @@ def over_grpc(server: Tracejury) -> Client:
         # Channels to one address would otherwise share a connection.
         options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
         async with grpc.aio.insecure_channel(server.grpc_address, options) as channel:
+            call: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(_EXPORT)
             yield export
 
     return client

@@ -70,7 +70,8 @@ def run(number: int) -> list[Span]:
             )
         )
 
-    model, latest = draw.choice(_MODELS), []
+    model = draw.choice(_MODELS)
+    latest: list[Any] = []
     for _ in range(SPANS_A_RUN // 2 - 1):
         tool, call_id = draw.choice(_TOOLS), f"call_{draw.randbytes(8).hex()}"
         arguments = {"order_id": order, "query": _prose(draw, 1)}
