@@ -1,8 +1,9 @@
-"""OTLP to spans and back. The collector and the file readers share this one decoder."""
+"""OTLP's protobuf messages to spans and back."""
 
 import base64
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from google.protobuf import json_format
@@ -11,12 +12,14 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.proto.trace.v1 import trace_pb2
 
 from tracejury.readers._otlp_common import (
-    LATEST_NS,
+    check_times,
     decode_attributes,
-    decode_origin,
     encode_attributes,
     encode_origin,
+    gather,
+    message_groups,
 )
+from tracejury.readers._otlp_limits import UNLIMITED, Allowance, Counted
 from tracejury.semconv._content import Event
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Link, Origin, Span
@@ -72,76 +75,66 @@ def _with_base64_ids(holder: Any) -> Any:
     return copy
 
 
-def decode_spans(request: ExportTraceServiceRequest) -> tuple[list[Span], list[str]]:
+def decode_spans(
+    request: ExportTraceServiceRequest, allowance: Allowance = UNLIMITED
+) -> tuple[list[Span], list[str]]:
     """The request's spans, and a reason for each one that cannot be kept."""
-    spans: list[Span] = []
-    rejected: list[str] = []
-    for resource_spans in request.resource_spans:
-        resource = decode_attributes(resource_spans.resource.attributes)
-        for scope_spans in resource_spans.scope_spans:
-            origin = decode_origin(resource, resource_spans, scope_spans)
-            for span in scope_spans.spans:
-                try:
-                    spans.append(decode_span(span, origin))
-                except TracejuryError as fault:
-                    place = len(spans) + len(rejected) + 1
-                    rejected.append(f"span {place} ({span.name[:60]!r}): {fault}")
-    return spans, rejected
+    groups = message_groups(request.resource_spans, "scope_spans", "spans", allowance)
+    return gather(groups, decode_span, "span", attrgetter("name"), allowance)
 
 
-def _fault(span: trace_pb2.Span) -> str | None:
-    if len(span.trace_id) != 16 or span.trace_id == _NO_TRACE:
-        return "its trace id must be 32 hex digits, not all zero"
-    if len(span.span_id) != 8 or span.span_id == _NO_SPAN:
-        return "its span id must be 16 hex digits, not all zero"
-    if len(span.parent_span_id) not in (0, 8):
-        return "its parent's id must be 16 hex digits"
-    if max(span.start_time_unix_nano, span.end_time_unix_nano) >= LATEST_NS:
-        return "its time is past the year 2262"
-    return None
+def span_ids(trace: bytes, span: bytes, parent: bytes) -> tuple[str, str, str | None]:
+    if len(trace) != 16 or trace == _NO_TRACE:
+        raise TracejuryError("its trace id must be 32 hex digits, not all zero")
+    if len(span) != 8 or span == _NO_SPAN:
+        raise TracejuryError("its span id must be 16 hex digits, not all zero")
+    if len(parent) not in (0, 8):
+        raise TracejuryError("its parent's id must be 16 hex digits")
+    return trace.hex(), span.hex(), parent.hex() if parent and parent != _NO_SPAN else None
 
 
-def decode_span(span: trace_pb2.Span, origin: Origin) -> Span:
-    if fault := _fault(span):
-        raise TracejuryError(fault)
-    parent, status = span.parent_span_id, span.status
+def decode_span(span: trace_pb2.Span, origin: Origin, allowance: Allowance) -> Span:
+    trace_id, span_id, parent_id = span_ids(span.trace_id, span.span_id, span.parent_span_id)
+    start, end = span.start_time_unix_nano, span.end_time_unix_nano
+    check_times(start, end)
+    status, events, links = span.status, span.events, span.links
+    if events or links:
+        allowance.take(Counted.EVENTS, len(events) + len(links))
     return Span(
-        trace_id=span.trace_id.hex(),
-        span_id=span.span_id.hex(),
-        parent_id=parent.hex() if parent and parent != _NO_SPAN else None,
-        name=span.name,
-        start_ns=span.start_time_unix_nano,
-        end_ns=span.end_time_unix_nano,
-        attributes=decode_attributes(span.attributes),
-        status_code=status.code,
-        status_message=status.message,
-        events=[
-            Event(
-                event.name,
-                event.time_unix_nano,
-                decode_attributes(event.attributes),
-                event.dropped_attributes_count,
-            )
-            for event in span.events
-        ],
-        links=[
-            Link(
-                link.trace_id.hex(),
-                link.span_id.hex(),
-                decode_attributes(link.attributes),
-                link.trace_state,
-                link.flags,
-                link.dropped_attributes_count,
-            )
-            for link in span.links
-        ],
-        origin=origin,
-        kind=span.kind,
-        flags=span.flags,
-        trace_state=span.trace_state,
-        dropped_attributes=span.dropped_attributes_count,
-        dropped_events=span.dropped_events_count,
-        dropped_links=span.dropped_links_count,
+        trace_id,
+        span_id,
+        parent_id,
+        span.name,
+        start,
+        end,
+        decode_attributes(span.attributes, allowance),
+        status.code,
+        status.message,
+        [_decode_event(event, allowance) for event in events] if events else [],
+        [_decode_link(link, allowance) for link in links] if links else [],
+        origin,
+        span.kind,
+        span.flags,
+        span.trace_state,
+        span.dropped_attributes_count,
+        span.dropped_events_count,
+        span.dropped_links_count,
+    )
+
+
+def _decode_event(event: trace_pb2.Span.Event, allowance: Allowance) -> Event:
+    attributes = decode_attributes(event.attributes, allowance)
+    return Event(event.name, event.time_unix_nano, attributes, event.dropped_attributes_count)
+
+
+def _decode_link(link: trace_pb2.Span.Link, allowance: Allowance) -> Link:
+    return Link(
+        link.trace_id.hex(),
+        link.span_id.hex(),
+        decode_attributes(link.attributes, allowance),
+        link.trace_state,
+        link.flags,
+        link.dropped_attributes_count,
     )
 
 
@@ -149,52 +142,44 @@ def encode_spans(spans: Iterable[Span]) -> ExportTraceServiceRequest:
     request = ExportTraceServiceRequest()
     origin = None
     for span in spans:
-        if span.origin != origin:
+        if span.origin is not origin and span.origin != origin:
             origin = span.origin
             resource_spans = request.resource_spans.add()
             scope_spans = resource_spans.scope_spans.add()
             encode_origin(origin, resource_spans, scope_spans)
-        scope_spans.spans.append(_encode_span(span))
+        _encode_span(span, scope_spans.spans.add())
     return request
 
 
-def _encode_span(span: Span) -> trace_pb2.Span:
-    return trace_pb2.Span(
-        trace_id=bytes.fromhex(span.trace_id),
-        span_id=bytes.fromhex(span.span_id),
-        parent_span_id=bytes.fromhex(span.parent_id or ""),
-        name=span.name,
-        start_time_unix_nano=span.start_ns,
-        end_time_unix_nano=span.end_ns,
-        attributes=encode_attributes(span.attributes),
-        status=trace_pb2.Status(
-            code=trace_pb2.Status.StatusCode.ValueType(span.status_code),
-            message=span.status_message,
-        ),
-        events=[
-            trace_pb2.Span.Event(
-                name=event.name,
-                time_unix_nano=event.time_ns,
-                attributes=encode_attributes(event.attributes),
-                dropped_attributes_count=event.dropped_attributes,
-            )
-            for event in span.events
-        ],
-        links=[
-            trace_pb2.Span.Link(
-                trace_id=bytes.fromhex(link.trace_id),
-                span_id=bytes.fromhex(link.span_id),
-                attributes=encode_attributes(link.attributes),
-                trace_state=link.trace_state,
-                flags=link.flags,
-                dropped_attributes_count=link.dropped_attributes,
-            )
-            for link in span.links
-        ],
-        kind=trace_pb2.Span.SpanKind.ValueType(span.kind),
-        flags=span.flags,
-        trace_state=span.trace_state,
-        dropped_attributes_count=span.dropped_attributes,
-        dropped_events_count=span.dropped_events,
-        dropped_links_count=span.dropped_links,
-    )
+def _encode_span(span: Span, target: Any) -> None:
+    target.trace_id = bytes.fromhex(span.trace_id)
+    target.span_id = bytes.fromhex(span.span_id)
+    target.parent_span_id = bytes.fromhex(span.parent_id or "")
+    target.name = span.name
+    target.start_time_unix_nano = span.start_ns
+    target.end_time_unix_nano = span.end_ns
+    encode_attributes(span.attributes, target.attributes)
+    status = target.status
+    status.code, status.message = span.status_code, span.status_message
+    for event in span.events:
+        added = target.events.add(
+            name=event.name,
+            time_unix_nano=event.time_ns,
+            dropped_attributes_count=event.dropped_attributes,
+        )
+        encode_attributes(event.attributes, added.attributes)
+    for link in span.links:
+        added = target.links.add(
+            trace_id=bytes.fromhex(link.trace_id),
+            span_id=bytes.fromhex(link.span_id),
+            trace_state=link.trace_state,
+            flags=link.flags,
+            dropped_attributes_count=link.dropped_attributes,
+        )
+        encode_attributes(link.attributes, added.attributes)
+    target.kind = span.kind
+    target.flags = span.flags
+    target.trace_state = span.trace_state
+    target.dropped_attributes_count = span.dropped_attributes
+    target.dropped_events_count = span.dropped_events
+    target.dropped_links_count = span.dropped_links

@@ -122,12 +122,19 @@ def _typed_columns(operations: list[Operation | None]) -> dict[str, list[Any]]:
 
 
 def origin_columns(origin: Origin) -> Row:
-    scope = {
+    scope: Row = {
         "name": origin.scope_name,
         "version": origin.scope_version,
         "attributes": origin.scope_attributes,
         "schema_url": origin.scope_schema_url,
     }
+    # Few senders set these. `resource` holds attributes alone, so the resource's go here too.
+    seldom = {
+        "dropped_attributes": origin.scope_dropped_attributes,
+        "resource_dropped_attributes": origin.resource_dropped_attributes,
+        "resource_entities": origin.resource_entities,
+    }
+    scope |= {name: value for name, value in seldom.items() if value}
     return {
         "service": label(origin.resource, standard.SERVICE_NAME),
         "resource": dumps(origin.resource),
@@ -137,5 +144,8 @@ def origin_columns(origin: Origin) -> Row:
 
 
 def read_origin(resource: str, schema_url: str, scope: str) -> Origin:
-    of_scope = {f"scope_{name}": value for name, value in loads(scope).items()}
-    return Origin(loads(resource), schema_url, **of_scope)
+    others = {
+        name if name.startswith("resource_") else f"scope_{name}": value
+        for name, value in loads(scope).items()
+    }
+    return Origin(loads(resource), schema_url, **others)

@@ -18,6 +18,10 @@ class Origin:
     scope_version: str = ""
     scope_attributes: dict[str, Any] = field(default_factory=dict)
     scope_schema_url: str = ""
+    scope_dropped_attributes: int = 0
+    resource_dropped_attributes: int = 0
+    resource_entities: list[dict[str, Any]] = field(default_factory=list)
+    """Each has a `type`, `id_keys`, `description_keys` and a `schema_url`."""
 
 
 @dataclass(slots=True)
