@@ -19,8 +19,8 @@ PEER := .venv-peer
 # The tests start many Python processes, and each would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-frameworks test-install test-models test-local accuracy \
-	accuracy-entailment bench lint semconv cldr constraints framework-pins
+.PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
+	accuracy accuracy-entailment bench lint semconv cldr constraints framework-pins
 .DELETE_ON_ERROR:
 
 setup: $(VENV)/.installed
@@ -73,6 +73,9 @@ test-frameworks: $(ENVIRONMENTS:%=$(FRAMEWORKS)/%/.installed)
 
 test-install: setup
 	$(BIN)/pytest -m install
+
+test-javascript: setup
+	$(BIN)/pytest -m javascript tests/collector
 
 test-models: $(MODELS)/.installed
 	$(MODELS)/bin/pytest -m models tests/scoring/tiers
