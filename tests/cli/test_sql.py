@@ -4,6 +4,7 @@ import json
 import sys
 from dataclasses import replace
 
+import pyarrow.parquet as pq
 import pytest
 from rich.console import Console
 
@@ -70,6 +71,35 @@ def test_json_has_one_object_a_line_whatever_the_types(sql):
         "zoned": "2024-01-01T00:00:00+00:00",
         "fine": "1970-01-01 00:00:00.000000001",
     }
+
+
+@pytest.mark.parametrize("form", ["table", "json", "csv"])
+def test_a_file_gets_what_a_pipe_would(sql, tmp_path, form):
+    for query in ("FROM steps ORDER BY step", "FROM steps WHERE false"):
+        assert sql(query, "--format", form, "--output", tmp_path / "out") == ""
+        assert (tmp_path / "out").read_text() == sql(query, "--format", form)
+
+
+def test_parquet_goes_to_a_file_and_not_to_a_terminal(sql, tmp_path, monkeypatch):
+    sql("SELECT verdict, input_tokens FROM runs", "--format=parquet", "-o", tmp_path / "out")
+    assert pq.read_table(tmp_path / "out").to_pylist() == [{"verdict": "pass", "input_tokens": 113}]
+
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "not for a terminal" in sql("FROM runs", "--format=parquet", code=2)
+
+
+def test_a_result_that_fails_midway_leaves_the_file_as_it_was(sql, tmp_path):
+    (tmp_path / "out").write_text("before")
+    query = "SELECT [make_timestamp_ns(1)] AS fine"
+
+    assert "column fine" in sql(query, "--format=csv", "-o", tmp_path / "out", code=3)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["before"]
+
+
+@pytest.mark.parametrize("suffix", ["", ".wal"])
+def test_the_store_is_never_the_output(sql, db, suffix):
+    assert "a store" in sql("FROM runs WHERE false", "--format=json", "-o", f"{db}{suffix}", code=3)
+    assert sql("SELECT verdict FROM runs", "--format=csv") == "verdict\npass\n"
 
 
 def test_hostile_text_stays_text(sql, db):

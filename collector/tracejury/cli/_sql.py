@@ -2,39 +2,49 @@
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tracejury.cli._options import Db, Url
-from tracejury.cli._output import stdout
+from tracejury.cli._output import print_bytes, stdout
 
 
 class TableFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
+    PARQUET = "parquet"
 
 
 def sql(
     query: Annotated[str, typer.Argument(help="One SELECT, DESCRIBE, SUMMARIZE or SHOW TABLES.")],
     db: Db = None,
     url: Url = None,
-    output: Annotated[
+    form: Annotated[
         TableFormat,
         typer.Option("--format", case_sensitive=False, help="json is one object a line."),
     ] = TableFormat.TABLE,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="Write here, not to standard output."),
+    ] = None,
 ) -> None:
     """Query the store: spans, runs, steps, scores, claims, findings and decisions."""
+    if form is TableFormat.PARQUET and not output and sys.stdout.isatty():
+        raise typer.BadParameter("Parquet is not for a terminal", param_hint="--output")
     from tracejury.collector import connect
-    from tracejury.writers._table import write_csv, write_json, write_table
+    from tracejury.workflows._sql_output import encoded, lines, write_result
+    from tracejury.writers._table import write_table
 
     with connect(db, url=url) as store:
         table = store.sql(query)
-    match output:
-        case TableFormat.TABLE:
-            write_table(table, stdout)
-        case TableFormat.JSON:
-            write_json(table, sys.stdout)
-        case TableFormat.CSV:
-            write_csv(table, sys.stdout)
+    if output:
+        write_result(table, form, output)
+    elif form is TableFormat.PARQUET:
+        print_bytes(encoded(table, form))
+    elif form is TableFormat.TABLE:
+        write_table(table, stdout)
+    else:
+        sys.stdout.writelines(lines(table, form))
