@@ -160,7 +160,7 @@ class Tracejury(Server):
         if len(addresses) < 2:
             return None
         self.grpc_address, self.url = addresses["gRPC"], addresses["HTTP"]
-        return f"{self.url}/healthz"
+        return f"{self.url}/readyz"
 
     def _ask_to_stop(self) -> None:
         self._process.terminate()

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-import pyarrow as pa
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
+from tracejury.collector import _sql_api
 from tracejury.collector import _wire as wire
 from tracejury.collector._intake import MIB, Intake
 from tracejury.collector._masking import Masker
@@ -54,12 +54,7 @@ class Api:
         }
 
     def sql(self, body: bytes, accept: str) -> Response:
-        table = self._store.sql(wire.QUERY.read(body).query)
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema) as writer:
-            writer.write_table(table)
-        stream = sink.getvalue().to_pybytes()
-        return Response(stream, media_type="application/vnd.apache.arrow.stream")
+        return _sql_api.answer(self._store, body, accept)
 
     def _trajectories(self, body: bytes) -> Response:
         found = self._store.trajectories(wire.SELECTION.read(body))

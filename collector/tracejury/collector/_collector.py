@@ -100,7 +100,8 @@ class Collector:
 
         # Removed first on the way out: a command that comes then waits for the final scores.
         local_url = f"{scheme}://{authority(_reachable(ip), http_port)}"
-        write_address(self.db, Address(local_url, instance, own_token, tls and tls.certificate))
+        certificate = tls.certificate if tls else None
+        write_address(self.db, Address(local_url, instance, own_token, certificate))
         parts.callback(remove_address, self.db.resolve())
 
     def _start_work(self, parts: ExitStack, masker: Masker | None, metrics: Metrics) -> None:
@@ -121,7 +122,7 @@ class Collector:
         settings = self._settings
         if is_loopback(ip):
             return Access(settings.send_token, settings.read_token, [settings.token])
-        token = settings.token or Settings.of({"token": os.environ.get(TOKEN_VARIABLE)}).token
+        token = settings.token or Settings.of({"token": os.environ.get(TOKEN_VARIABLE, "")}).token
         access = Access(settings.send_token, settings.read_token, [token])
         if access.is_open:
             raise TracejuryError(

@@ -49,8 +49,8 @@ def serving_http(listener: socket.socket, app: ASGIApp, tls: Tls | None = None) 
         app,
         # Unlike httptools, which would be taken if it were installed, it limits the headers' size.
         http="h11",
-        ssl_certfile=tls and tls.cert,
-        ssl_keyfile=tls and tls.key,
+        ssl_certfile=tls.cert if tls else None,
+        ssl_keyfile=tls.key if tls else None,
         lifespan="off",
         ws="none",
         log_config=None,

@@ -1,4 +1,4 @@
-"""Prometheus metrics. They count from the collector's start, and never fall when runs are deleted."""
+"""Prometheus metrics. They count from the collector's start, and deleting runs lowers none."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import get_args

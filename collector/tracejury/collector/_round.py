@@ -80,19 +80,20 @@ class Round:
         turns: list[tuple[Task, Stored, list[Trajectory]]] = []
         failures: list[tuple[Task, Stored, str]] = []
 
-        def take(done: Done[Outcome | list[Trajectory]], calls: Sequence[Arguments]) -> None:
+        def take(done: Sequence[tuple[int, object]], calls: Sequence[Arguments]) -> None:
             self._finish([each for _, each in done if isinstance(each, Outcome)])
             for index, each in done:
+                task, stored, *_ = calls[index]
                 if isinstance(each, Failure):
-                    failures.append((*calls[index][:2], each.reason))
+                    failures.append((task, stored, each.reason))
                 elif isinstance(each, list):
-                    turns.append((*calls[index][:2], each))
+                    turns.append((task, stored, each))
 
         for done in self._do(jobs.score, calls):
             take(done, calls)
         self._add_histories(turns)
-        for done in self._do(jobs.judge, [(task, runs) for task, _, runs in turns]):
-            take(done, turns)
+        for judged in self._do(jobs.judge, [(task, runs) for task, _, runs in turns]):
+            take(judged, turns)
         self._give_up(failures)
 
     def _add_histories(self, turns: Sequence[tuple[Task, Stored, list[Trajectory]]]) -> None:

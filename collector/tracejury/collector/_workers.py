@@ -135,7 +135,9 @@ class _Worker:
 
     def _ask(self, message: object, seconds: float) -> Any:
         process = self._process
-        assert process and process.stdin and process.stdout
+        assert process
+        assert process.stdin
+        assert process.stdout
         question = pickle.dumps(message)
         self._deadline = time.monotonic() + seconds
         try:

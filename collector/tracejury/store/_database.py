@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from tracejury.store._migrations import bring_up_to_date
 from tracejury.store._schema import TABLES
-from tracejury.store._statements import Cursor, Row, column
+from tracejury.store._statements import USE, Cursor, Row, column
 from tracejury.trajectory import TracejuryError
 
 MEMORY = 10**9
@@ -87,7 +87,7 @@ class Database:
     def reading(self) -> Iterator[Cursor]:
         try:
             with self._connection.cursor() as cursor:
-                cursor.execute("USE tracejury")
+                cursor.execute(USE)
                 yield cursor
         except duckdb.Error as error:
             if isinstance(error, duckdb.FatalException):

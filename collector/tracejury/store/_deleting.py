@@ -74,7 +74,8 @@ def expired(cursor: Cursor, before: float) -> Doomed:
         f"""WITH old AS (
                 SELECT run_id, trace_ids[1] AS trace_id FROM _store.runs
                 WHERE saved_after IS NOT NULL AND scored_at < ?)
-            SELECT run_id FROM old ANTI JOIN {_RECEIVED} USING (trace_id) LIMIT {_TRACES_AT_ONCE}""",
+            SELECT run_id FROM old ANTI JOIN {_RECEIVED} USING (trace_id)
+            LIMIT {_TRACES_AT_ONCE}""",
         datetime.fromtimestamp(max(before, 0), UTC).replace(tzinfo=None),
     )
     return Doomed(set(traces), set(with_no_spans), before)

@@ -11,8 +11,8 @@ from typing import Any
 import duckdb
 import orjson
 
-from tracejury.store._statements import Cursor
 from tracejury.store._schema import PUBLIC_TABLES
+from tracejury.store._statements import Cursor
 from tracejury.trajectory import TracejuryError
 
 LONGEST_QUERY = 100_000

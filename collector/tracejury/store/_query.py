@@ -8,8 +8,8 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from tracejury.store._statements import Cursor
 from tracejury.store._guard import check
+from tracejury.store._statements import USE, Cursor
 from tracejury.trajectory import TracejuryError
 
 TIME_LIMIT = 30.0
@@ -72,6 +72,7 @@ def too_large(limit: int) -> TracejuryError:
 
 def _answer(cursor: Cursor, query: str, result_limit: int) -> pa.Table:
     try:
+        cursor.execute(USE)
         check(cursor, query)
         cursor.execute("BEGIN TRANSACTION READ ONLY")
         return _fetch(cursor.sql(query), result_limit)

@@ -7,10 +7,12 @@ if TYPE_CHECKING:
 else:
     Cursor = Any
 
-__all__ = ["AMONG", "Cursor", "Row", "change", "column"]
+__all__ = ["AMONG", "USE", "Cursor", "Row", "change", "column"]
 
 Row = dict[str, Any]
 
+# Each new cursor starts in an empty database, to which the file is attached.
+USE = "USE tracejury"
 AMONG = "IN (SELECT unnest(?::VARCHAR[]))"
 
 

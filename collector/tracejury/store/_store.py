@@ -17,7 +17,7 @@ from tracejury.store._deleting import Deleted, Doomed, delete, selected
 from tracejury.store._fetching import chunks, rows_at
 from tracejury.store._inserts import insert_logs, insert_spans
 from tracejury.store._log_rows import read_logs
-from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, run_query
+from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, QueryStuckError, run_query
 from tracejury.store._replace import Change, replace_runs
 from tracejury.store._rescoring import Rescoring
 from tracejury.store._run_rows import STEP_TEXT, read_report, read_trajectory, run_rows
@@ -121,7 +121,11 @@ class Store:
         self, query: str, *, time_limit: float = TIME_LIMIT, result_limit: int = RESULT_LIMIT
     ) -> pa.Table:
         with self.database.reading() as cursor:
-            return run_query(cursor, query, time_limit, result_limit)
+            try:
+                return run_query(cursor, query, time_limit, result_limit)
+            except QueryStuckError as error:
+                self.database.broken = str(error)
+                raise
 
     def trajectories(self, selection: Selection = EVERYTHING) -> Iterator[Trajectory]:
         with self.database.snapshot() as cursor:

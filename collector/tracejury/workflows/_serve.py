@@ -36,7 +36,8 @@ def serve(
     threading.stack_size(_THREAD_STACK)
     from tracejury.collector import Collector
 
-    collector = Collector(**{"workers": _WORKERS} | settings | life.ports)
+    given: dict[str, Any] = {"workers": _WORKERS, **settings, **life.ports}
+    collector = Collector(**given)
     cap = _Cap(collector._settings.memory)
     with collector:
         life.ready(
