@@ -88,7 +88,7 @@ def test_a_port_in_use_is_one_line(db, protocol):
 
 def test_nothing_listens_off_loopback_without_a_token(db):
     collector = Collector(db, host="0.0.0.0", grpc_port=0, http_port=0)
-    with pytest.raises(TracejuryError, match="set TRACEJURY_TOKEN"), collector:
+    with pytest.raises(TracejuryError, match="needs tokens"), collector:
         pass
     assert not db.exists()
 

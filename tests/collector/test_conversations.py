@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.collector import deliver, send
 from tests.support.spans import NOW_NS, Trace
-from tracejury.collector import _round, connect
+from tracejury.collector import _judge, connect
 from tracejury.evaluator import evaluate
 from tracejury.store import Selection
 from tracejury.trajectory import rebuild
@@ -101,13 +101,13 @@ def long_turn(number):
 def test_a_late_turn_brings_back_only_the_turns_that_it_reaches(store, monkeypatch):
     turns = [long_turn(number) for number in range(1, 10)]
     score(store, [span for spans in turns[:1] + turns[2:] for span in spans])
-    judged, judge = [], _round.judge
+    judged, judge = [], _judge.judge
 
-    def watched(task, *others):
+    def watched(brief, task, *others):
         judged.extend(int(trace, 16) for trace in task.trace_ids)
-        return judge(task, *others)
+        return judge(brief, task, *others)
 
-    monkeypatch.setattr(_round, "judge", watched)
+    monkeypatch.setattr(_judge, "judge", watched)
     score(store, turns[1])
     assert judged == [2, 3, 4, 5, 6, 7]
     assert list(store.trajectories()) == rebuild(span for spans in turns for span in spans)

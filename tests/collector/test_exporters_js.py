@@ -83,3 +83,7 @@ def test_a_log_record_arrives_whole(export, collector):
     assert log["body"] == {"items": [{"raw": {"$bytes": "AP8="}, "ok": True}]}
     assert log == log | REMOTE | {"event_name": "order.seen", "time_ns": TIME_NS}
     assert log["severity_number"] == 9
+
+
+def test_metrics_are_answered(export):
+    assert export("metrics")

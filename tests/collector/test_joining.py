@@ -8,7 +8,9 @@ import pytest
 
 from tests.support.collector import deliver, send, send_by_grpc
 from tests.support.spans import NOW_NS, Trace, assistant, user
-from tracejury.collector._round import score_some
+from tracejury.collector._crew import Crew
+from tracejury.collector._judge import Brief
+from tracejury.collector._round import Round
 from tracejury.evaluator import evaluate
 from tracejury.readers._inputs import Inputs
 from tracejury.store import Selection, _groups
@@ -27,7 +29,7 @@ def store(db):
 def scored(store, *batches, quiet_before=math.inf):
     for batch in batches:
         store.add(batch)
-        while score_some(store, quiet_before):
+        while Round(store, Crew(Brief())).score_some(quiet_before):
             pass
     return list(store.trajectories())
 

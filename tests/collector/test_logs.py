@@ -149,7 +149,7 @@ def test_an_applications_own_records_make_no_run_and_reopen_none(start):
 def test_a_store_that_cannot_take_logs_says_to_retry(start):
     collector = start(score=False)
     with collector._store.database.writing() as cursor:
-        cursor.execute("ALTER TABLE _store.pending RENAME TO elsewhere")
+        cursor.execute("ALTER TABLE _store.logs RENAME digest TO elsewhere")
 
     assert send(collector, [replace(note("kept?"), span_id="cd" * 8)]).status_code == 503
     assert list(collector.client.logs()) == []

@@ -187,7 +187,7 @@ def test_a_stalled_writer_acknowledges_nothing_and_a_full_queue_says_to_retry(st
 def test_a_store_that_fails_says_to_retry(start):
     collector = start(score=False)
     with collector._store.database.writing() as cursor:
-        cursor.execute("ALTER TABLE _store.pending RENAME TO elsewhere")
+        cursor.execute("ALTER TABLE _store.spans RENAME TO elsewhere")
 
     assert send(collector, agent_run()).status_code == 503
     assert grpc_refusal(collector, encoded(agent_run())).code() == grpc.StatusCode.UNAVAILABLE

@@ -5,6 +5,7 @@ import duckdb
 import pytest
 
 from tests.support.collector import agent_run
+from tracejury.store._schema import FORMAT_VERSION
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
 
@@ -14,9 +15,9 @@ def test_a_newer_format_is_refused(tmp_path):
     with Store(path, create=True):
         pass
     with duckdb.connect(path) as connection:
-        connection.execute("UPDATE _store.format SET version = 2")
+        connection.execute("UPDATE _store.format SET version = version + 1")
 
-    with pytest.raises(TracejuryError, match=r"has store format 2.*upgrade"):
+    with pytest.raises(TracejuryError, match=rf"has store format {FORMAT_VERSION + 1}.*upgrade"):
         Store(path, create=True)
 
 

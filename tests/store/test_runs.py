@@ -3,13 +3,14 @@ import math
 import pytest
 
 from tests.support.collector import agent_run
-from tracejury.collector._judge import judge, runs_of
-from tracejury.collector._round import _tie_some
-from tracejury.evaluator._plan import DEFAULT_PLAN
+from tracejury.collector._crew import Crew
+from tracejury.collector._judge import Brief, score
+from tracejury.collector._round import Round
 from tracejury.scoring._jury_report import JuryMetric, JuryResult
 from tracejury.scoring._report import Claim, Evidence, Finding, Metric, Report
 from tracejury.semconv._operation import Usage
 from tracejury.store._schema import PUBLIC_TABLES, RUN_TABLES
+from tracejury.store._traces import first_bundles
 from tracejury.trajectory import Step, TracejuryError, Trajectory
 from tracejury.trajectory._model import Decision
 
@@ -42,9 +43,10 @@ def rows(store, query):
 
 
 def score_due(store):
-    _tie_some(store)
+    store.backlog.take_up()
+    Round(store, Crew(Brief())).tie_some()
     return [
-        judge(task, runs_of(task, list(store.telemetry_of(task.trace_ids))), DEFAULT_PLAN)
+        score(Brief(), task, *first_bundles(store.database, [task.trace_ids]))
         for task in store.backlog.due(-math.inf, 10)
     ]
 

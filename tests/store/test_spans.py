@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.support.collector import agent_run
 from tracejury.collector._wire import SPAN
 from tracejury.semconv._content import Event
-from tracejury.store import _json
+from tracejury.store import Selection, _json
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Link, Origin, Span
 
@@ -65,7 +65,7 @@ def test_nothing_in_a_span_is_lost_in_the_store_or_the_api(store, span):
     span = replace(span, trace_id=f"{next(numbers):032x}")
     store.add([SPAN.read(SPAN.write(span))])
 
-    [stored] = store.telemetry_of([span.trace_id])
+    [stored] = store.spans(Selection([span.trace_id]))
     assert exactly(asdict(stored)) == exactly(asdict(span))
     shown = store.sql(f"SELECT attributes FROM spans WHERE trace_id = '{span.trace_id}'")
     assert exactly(_json.loads(shown[0][0].as_py())) == exactly(span.attributes)
@@ -103,10 +103,10 @@ def test_a_value_that_cannot_be_stored_is_one_line_and_stores_nothing(store):
     assert list(store.spans()) == []
 
 
-def test_spans_are_not_stored_unless_their_scoring_is_queued(store):
-    with store.database.writing() as cursor:
-        cursor.execute("ALTER TABLE _store.pending RENAME TO elsewhere")
+def test_stored_spans_wait_for_a_scorer_before_and_after_they_are_queued(store):
+    store.add(agent_run())
+    before = store.sql("FROM unscored")
+    store.backlog.take_up()
 
-    with pytest.raises(TracejuryError):
-        store.add(agent_run())
-    assert list(store.spans()) == []
+    assert before["state"].to_pylist() == ["pending"]
+    assert store.sql("FROM unscored") == before

@@ -7,8 +7,7 @@ from opentelemetry.proto.trace.v1 import trace_pb2
 from tracejury.readers import _fields as fields
 from tracejury.readers._format import objects
 from tracejury.readers._made_up import TICK_NS
-from tracejury.readers._otlp import parse_json
-from tracejury.readers._otlp_common import decode_attributes
+from tracejury.readers._otlp_json_fields import attributes as otlp_attributes
 from tracejury.semconv import attributes as ours
 from tracejury.semconv._content import Event
 from tracejury.semconv._values import Attributes, count, first, label, mapping, structure
@@ -91,7 +90,7 @@ def _ids(item: Attributes) -> tuple[str | None, str | None]:
 def _attributes(holder: Attributes) -> dict[str, Any]:
     value = structure(holder.get("attributes"))
     if isinstance(value, list):
-        return decode_attributes(parse_json({"attributes": value}, trace_pb2.Span()).attributes)
+        return otlp_attributes({"attributes": value})
     if not isinstance(value, dict | None):
         raise TracejuryError('"attributes" must be an object')
     return dict(value or {})

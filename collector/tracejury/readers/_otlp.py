@@ -1,10 +1,9 @@
 """OTLP's protobuf messages to spans and back."""
 
 import base64
-import re
 from collections.abc import Iterable
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
@@ -24,30 +23,12 @@ from tracejury.semconv._content import Event
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Link, Origin, Span
 
-Request = TypeVar("Request", bound=Message)
-
 _ID_KEYS = ("traceId", "spanId", "parentSpanId", "trace_id", "span_id", "parent_span_id")
 _HOLDER_KEYS = (
     *("resourceSpans", "scopeSpans", "spans", "links", "resourceLogs", "scopeLogs", "logRecords"),
     *("resource_spans", "scope_spans", "resource_logs", "scope_logs", "log_records"),
 )
-_HEX_ID = re.compile("[0-9a-fA-F]{16}|[0-9a-fA-F]{32}")
 _NO_TRACE, _NO_SPAN = bytes(16), bytes(8)
-# protobuf's parser wraps only some of what a value of the wrong type makes it raise.
-_PARSER_FAULTS = (
-    *(json_format.ParseError, ValueError, TypeError, ArithmeticError),
-    *(AttributeError, LookupError, RecursionError),
-)
-
-
-def parse_json(document: Any, message: Request) -> Request:
-    """Fill `message` from OTLP/JSON, which differs from protobuf's JSON in having hex ids."""
-    if not isinstance(document, dict):
-        raise TracejuryError("not OTLP: the top level must be a JSON object")
-    try:
-        return json_format.ParseDict(_with_base64_ids(document), message, True)
-    except _PARSER_FAULTS as error:
-        raise TracejuryError(f"not valid OTLP: {str(error)[:300]}") from error
 
 
 def to_json(request: Message) -> dict[str, Any]:
@@ -59,20 +40,6 @@ def to_json(request: Message) -> dict[str, Any]:
             holder[key] = base64.b64decode(holder[key]).hex()
         holders += (child for key in _HOLDER_KEYS for child in holder.get(key, ()))
     return document
-
-
-def _with_base64_ids(holder: Any) -> Any:
-    if not isinstance(holder, dict):
-        raise TypeError(f"expected an object, found {type(holder).__name__}")
-    copy = dict(holder)
-    for key in _ID_KEYS:
-        # Base64 ids have other lengths, so those that some exporters write pass unchanged.
-        if isinstance(value := copy.get(key), str) and _HEX_ID.fullmatch(value):
-            copy[key] = base64.b64encode(bytes.fromhex(value)).decode()
-    for key in _HOLDER_KEYS:
-        if isinstance(children := copy.get(key), list):
-            copy[key] = [_with_base64_ids(child) for child in children]
-    return copy
 
 
 def decode_spans(
