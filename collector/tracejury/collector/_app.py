@@ -25,7 +25,7 @@ from tracejury.collector._exchange import (
     reply,
 )
 from tracejury.collector._intake import BusyError, Intake, Place, TooLargeError
-from tracejury.collector._signals import SIGNALS, Exported, Signal
+from tracejury.collector._signals import DECODED_AT_ONCE, SIGNALS, Exported, Signal
 from tracejury.store._database import StoreFailedError
 from tracejury.trajectory import TracejuryError
 
@@ -52,9 +52,8 @@ class Door:
 
 
 def make_app(intake: Intake, access: Access, doors: Sequence[Door] = ()) -> Starlette:
-    # Decoding has threads of its own, so that slow queries cannot hold it up. More would not be
-    # quicker, and each multiplies its body's size.
-    threads = anyio.CapacityLimiter(2)
+    # Decoding has threads of its own, so that slow queries cannot hold it up.
+    threads = anyio.CapacityLimiter(DECODED_AT_ONCE)
     otlp = [
         Door("POST", signal.http_path, Right.SEND, partial(_export, signal, intake, threads))
         for signal in SIGNALS

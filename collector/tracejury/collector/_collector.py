@@ -30,6 +30,7 @@ from tracejury.collector._upkeep import sweeping
 from tracejury.collector._workers import make_crew
 from tracejury.evaluator._options import Options, make_plan
 from tracejury.store._counts import counts
+from tracejury.store._database import Share
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import unknown_key
@@ -139,8 +140,9 @@ class Collector:
         return Masker(mask_key(self.db), secrets="secrets" in mask, personal="personal" in mask)
 
     def _open(self) -> Store:
-        memory = int(self._settings.memory * _DUCKDB_SHARE)
-        found = open_or_find(self.db, create=True, patience=_PATIENCE, memory=memory)
+        # A second thread makes each insert dearer, and would let one query take every core.
+        share = Share(int(self._settings.memory * _DUCKDB_SHARE), threads=1)
+        found = open_or_find(self.db, create=True, patience=_PATIENCE, share=share)
         if isinstance(found, Address):
             raise TracejuryError(f"{self.db} is held by the collector at {found.url}")
         return found

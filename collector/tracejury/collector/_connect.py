@@ -11,7 +11,7 @@ from tracejury.collector._address import Address, read_address, remove_address
 from tracejury.collector._connection import Connection
 from tracejury.collector._direct import Direct
 from tracejury.collector._remote import Remote
-from tracejury.store._database import MEMORY, StoreHeldError
+from tracejury.store._database import WHOLE, Share, StoreHeldError
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
 
@@ -46,7 +46,7 @@ def store_path(db: str | os.PathLike[str] | None) -> Path:
 
 
 def open_or_find(
-    path: Path, *, create: bool, patience: float, memory: int = MEMORY
+    path: Path, *, create: bool, patience: float, share: Share = WHOLE
 ) -> Store | Address:
     """The open store, or the address of the collector that holds it.
 
@@ -55,7 +55,7 @@ def open_or_find(
     deadline = time.monotonic() + patience
     while True:
         try:
-            store = Store(path, create=create, memory=memory)
+            store = Store(path, create=create, share=share)
         except StoreHeldError:
             if (address := read_address(path)) and _answers(address):
                 return address

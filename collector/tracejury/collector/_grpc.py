@@ -1,6 +1,7 @@
 """OTLP over gRPC."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -9,7 +10,7 @@ import grpc
 
 from tracejury.collector._access import Access, ForbiddenError, NoTokenError, Right
 from tracejury.collector._intake import BusyError, Intake, TooLargeError
-from tracejury.collector._signals import SIGNALS, Signal
+from tracejury.collector._signals import DECODED_AT_ONCE, SIGNALS, Signal
 from tracejury.collector._tls import Tls
 from tracejury.trajectory import TracejuryError
 
@@ -38,7 +39,8 @@ def serving_grpc(
     ]
     threads = intake.limits.queued_requests + _SPARE_THREADS
     with ThreadPoolExecutor(threads, thread_name_prefix="tracejury-grpc") as pool:
-        handlers = [_handler(signal, intake, access) for signal in SIGNALS]
+        decoders = threading.Semaphore(DECODED_AT_ONCE)
+        handlers = [_handler(s, partial(_export, s, intake, access, decoders)) for s in SIGNALS]
         server = grpc.server(pool, handlers, options=options)
         try:
             if tls:
@@ -55,11 +57,9 @@ def serving_grpc(
             server.stop(_GRACE).wait()
 
 
-def _handler(signal: Signal, intake: Intake, access: Access) -> grpc.GenericRpcHandler:
+def _handler(signal: Signal, answer: Callable[..., bytes]) -> grpc.GenericRpcHandler:
     # On the wire a unary call is a stream of one. Taken so, it is not read until it is admitted.
-    export: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_unary_rpc_method_handler(
-        partial(_export, signal, intake, access)
-    )
+    export: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_unary_rpc_method_handler(answer)
     return grpc.method_handlers_generic_handler(signal.grpc_service, {"Export": export})
 
 
@@ -67,6 +67,7 @@ def _export(
     signal: Signal,
     intake: Intake,
     access: Access,
+    decoders: threading.Semaphore,
     messages: Iterator[bytes],
     context: grpc.ServicerContext,
 ) -> bytes:
@@ -76,7 +77,8 @@ def _export(
         with intake.place() as place:
             body = next(messages, b"")
             place.hold(len(body))
-            response, stored = signal.export(intake, body, False)
+            with decoders:
+                response, stored = signal.export(intake, body, False)
             if stored:
                 stored.result()
             return response.SerializeToString()

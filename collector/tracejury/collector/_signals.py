@@ -18,6 +18,9 @@ from tracejury.readers._otlp_request import TooManyError, read_logs, read_spans
 from tracejury.trajectory._span import Telemetry
 from tracejury.writers._plain import one_line
 
+# More would not be quicker, and each takes many times its body's size.
+DECODED_AT_ONCE = 2
+
 Exported = tuple[Message, Future[None] | None]
 """The answer, which may be given once the future is done."""
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from tracejury.collector._crew import attempt
+from tracejury.collector._garbage import collect_seldom
 
 # The collector ends a worker that is late. This is for one whose collector has died meanwhile.
 _GRACE = 5.0
@@ -32,6 +33,7 @@ def _work(jobs: BinaryIO, answers: BinaryIO) -> None:
     brief, timeout = pickle.load(jobs)
     if brief.plan.wants("faithfulness"):
         brief.plan.tier()  # Loading a model is not the first run's time.
+    collect_seldom()
     answer = None
     while True:
         answers.write(pickle.dumps(answer))

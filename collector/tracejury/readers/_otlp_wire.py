@@ -17,8 +17,8 @@ from tracejury.readers._otlp_limits import DEEPEST, TOO_DEEP, Allowance, Counted
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Origin
 
-# However it is filled, a message of this size takes little memory to parse.
-_SMALL = 2**18
+# However it is filled, a message of this size takes under 200 MB to parse.
+_SMALL = 2 * 2**20
 _VARINT, _SIZED = 0, 2
 _FIXED_SIZES = {1: 8, 5: 4}
 _KINDS = {_VARINT, _SIZED, *_FIXED_SIZES}

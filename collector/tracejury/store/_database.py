@@ -5,6 +5,7 @@ import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,6 @@ from tracejury.store._migrations import bring_up_to_date
 from tracejury.store._schema import TABLES
 from tracejury.store._statements import USE, Cursor, Row, column
 from tracejury.trajectory import TracejuryError
-
-MEMORY = 10**9
 
 # Users' queries share this instance with the writer, so it is confined as a whole.
 _SETTINGS: dict[str, Any] = {
@@ -45,6 +44,18 @@ _open_here: set[Path] = set()
 _open_here_lock = threading.Lock()
 
 
+@dataclass(frozen=True, slots=True)
+class Share:
+    """What DuckDB may take of the machine."""
+
+    memory: int = 10**9
+    threads: int | None = None
+    """For one statement. None is one for each core."""
+
+
+WHOLE = Share()
+
+
 class StoreHeldError(TracejuryError):
     """Someone else has the file open."""
 
@@ -56,7 +67,7 @@ class StoreFailedError(TracejuryError):
 class Database:
     """One open file. Any thread may read; writers take turns."""
 
-    def __init__(self, path: Path, *, create: bool, memory: int = MEMORY) -> None:
+    def __init__(self, path: Path, *, create: bool, share: Share = WHOLE) -> None:
         self.path = path
         self.broken: str | None = None
         """Why only a new process can go on with the file, if that is so."""
@@ -66,16 +77,17 @@ class Database:
         with ExitStack() as opened:
             opened.enter_context(_claim(path))
             read_only = _check(path, create)
-            config = _SETTINGS | {"memory_limit": f"{memory}B", "temp_directory": f"{real}.tmp"}
+            config = _SETTINGS | {
+                "memory_limit": f"{share.memory}B",
+                "temp_directory": f"{real}.tmp",
+            }
+            config |= {"threads": share.threads} if share.threads else {}
             self._connection = opened.enter_context(duckdb.connect(config=config))
             _attach(self._connection, path, read_only)
             with self.reading() as cursor:
                 cursor.execute(_CONFINE)
                 bring_up_to_date(cursor, path, create=create, read_only=read_only)
-                self._schemas = {
-                    table: cursor.sql(f"FROM _store.{table} LIMIT 0").to_arrow_table().schema
-                    for table in TABLES
-                }
+                self._schemas = {table: _arrow_schema(cursor, table) for table in TABLES}
                 self._add_bulk(cursor, 0)
             self._opened = opened.pop_all()
 
@@ -145,6 +157,13 @@ class Database:
         self._merges: bool = column(cursor, "SELECT bulk FROM _store.progress")[0] < _MOST_BULK
         if not self._merges:
             cursor.execute(_NO_MERGING)
+
+
+def _arrow_schema(cursor: Cursor, table: str) -> pa.Schema:
+    """Text that is declared to be JSON is not parsed on its way in."""
+    empty = cursor.sql(f"FROM _store.{table} LIMIT 0")
+    kinds = zip(empty.to_arrow_table().schema, empty.types, strict=True)
+    return pa.schema(each.with_type(pa.json_()) if kind == "JSON" else each for each, kind in kinds)
 
 
 def first_line(error: Exception) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from tracejury.store._database import Database
 from tracejury.store._log_rows import log_rows
+from tracejury.store._recent import Recent
 from tracejury.store._span_rows import span_columns
 from tracejury.store._statements import AMONG, Cursor, Row, column
 from tracejury.trajectory import LogRecord, Span
 
 
 def insert_spans(
-    database: Database, cursor: Cursor, spans: Sequence[Span], arrival: Row
+    database: Database, cursor: Cursor, spans: Sequence[Span], arrival: Row, recent: Recent
 ) -> list[Span]:
     """Gives those that were new. Of spans with the same ids, the first counts."""
     if not spans:
@@ -18,11 +19,16 @@ def insert_spans(
     fresh: dict[tuple[str, ...], Span] = {}
     for span in spans:
         fresh.setdefault((span.trace_id, span.span_id), span)
+    suspects = recent.meet(spans)
     # A retry has the times of its first try, but a file's may be made up anew on each reading.
-    times = "true" if arrival["settled"] else _stretch("start_ns", [s.start_ns for s in spans])
-    query = f"SELECT trace_id, span_id FROM _store.spans WHERE {times} AND trace_id {AMONG}"
-    for stored in cursor.execute(query, [list({span.trace_id for span in spans})]).fetchall():
-        fresh.pop(stored, None)
+    if arrival["settled"]:
+        stored = _stored_ids(cursor, spans, "true")
+    elif suspects:
+        stored = _stored_ids(cursor, suspects, _stretch("start_ns", [s.start_ns for s in suspects]))
+    else:
+        stored = []
+    for ids in stored:
+        fresh.pop(ids, None)
     if new := list(fresh.values()):
         columns = span_columns(new) | {name: [value] * len(new) for name, value in arrival.items()}
         database.insert_columns(cursor, "spans", columns)
@@ -54,6 +60,11 @@ def insert_logs(
     ]
     database.insert(cursor, "logs", rows)
     return [log for log, _ in fresh.values()]
+
+
+def _stored_ids(cursor: Cursor, spans: Sequence[Span], times: str) -> list[tuple[str, ...]]:
+    query = f"SELECT trace_id, span_id FROM _store.spans WHERE {times} AND trace_id {AMONG}"
+    return cursor.execute(query, [list({span.trace_id for span in spans})]).fetchall()
 
 
 def _stretch(name: str, times: Sequence[int]) -> str:

@@ -29,7 +29,9 @@ def encoded(value: Any) -> bytes:
         plain = orjson.dumps(value)
     except TypeError:
         return orjson.dumps(_tag(value))
-    return orjson.dumps(_tag(value)) if b'"$' in plain or b"null" in plain else plain
+    # One byte is far quicker to look for than two.
+    may_need_tags = (b"$" in plain and b'"$' in plain) or b"null" in plain
+    return orjson.dumps(_tag(value)) if may_need_tags else plain
 
 
 def loads(text: str) -> Any:

@@ -12,12 +12,13 @@ import pyarrow as pa
 
 from tracejury.scoring._report import Report
 from tracejury.store._backlog import Backlog
-from tracejury.store._database import MEMORY, Database, StoreFailedError
+from tracejury.store._database import WHOLE, Database, Share, StoreFailedError
 from tracejury.store._deleting import Deleted, Doomed, delete, selected
 from tracejury.store._fetching import chunks, rows_at
 from tracejury.store._inserts import insert_logs, insert_spans
 from tracejury.store._log_rows import read_logs
 from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, QueryStuckError, run_query
+from tracejury.store._recent import Recent
 from tracejury.store._replace import Change, replace_runs
 from tracejury.store._rescoring import Rescoring
 from tracejury.store._run_rows import STEP_TEXT, read_report, read_trajectory, run_rows
@@ -45,11 +46,14 @@ class Listener:
 class Store:
     """One open file, for any number of threads. No other process can open it meanwhile."""
 
-    def __init__(self, path: Path, *, create: bool = False, memory: int = MEMORY) -> None:
+    def __init__(self, path: Path, *, create: bool = False, share: Share = WHOLE) -> None:
         self.listener = Listener()
-        self.database = Database(path, create=create, memory=memory)
+        self.database = Database(path, create=create, share=share)
         self.backlog = Backlog(self.database, self._tell)
         self.rescoring = Rescoring(self.database, self.backlog, self._tell)
+        with self.database.reading() as cursor:
+            [latest] = column(cursor, "SELECT coalesce(max(start_ns), 0) FROM _store.spans")
+        self._recent = Recent(latest)
 
     def __enter__(self) -> Self:
         return self
@@ -72,8 +76,9 @@ class Store:
             self.backlog.last_arrival += 1
             number = self.backlog.last_arrival
             arrival = {"arrival": number, "received_at": time.time(), "settled": settled}
+            new: list[Telemetry] = []
             with storable("a span"):
-                new: list[Telemetry] = [*insert_spans(self.database, cursor, spans, arrival)]
+                new += insert_spans(self.database, cursor, spans, arrival, self._recent)
             with storable("a log record"):
                 new += insert_logs(self.database, cursor, logs, arrival)
             self.listener.received(new)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tracejury.collector._garbage import collect_seldom
 from tracejury.collector._log import log
 from tracejury.workflows._supervisor import STOPS, Life, supervised
 
@@ -40,6 +41,7 @@ def serve(
     collector = Collector(**given)
     cap = _Cap(collector._settings.memory)
     with collector:
+        collect_seldom()
         life.ready(
             {"grpc_port": _port(collector.grpc_address), "http_port": _port(collector.http_url)}
         )
