@@ -16,6 +16,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "$double": float,
     "$integer": int,
 }
+# orjson refuses an integer that is too large.
+_NEVER_TAGGED = frozenset((str, int, bool))
 _PLAIN_INTEGERS = range(-(2**63), 2**64)
 
 
@@ -29,9 +31,18 @@ def encoded(value: Any) -> bytes:
         plain = orjson.dumps(value)
     except TypeError:
         return orjson.dumps(_tag(value))
-    # One byte is far quicker to look for than two.
-    may_need_tags = (b"$" in plain and b'"$' in plain) or b"null" in plain
-    return orjson.dumps(_tag(value)) if may_need_tags else plain
+    if _is_flat(value) or not (b'"$' in plain or b"null" in plain):
+        return plain
+    return orjson.dumps(_tag(value))
+
+
+def _is_flat(value: Any) -> bool:
+    """As most attributes are, whose long text then need not be searched."""
+    return (
+        type(value) is dict
+        and _NEVER_TAGGED.issuperset(map(type, value.values()))
+        and "$" not in "".join(value)
+    )
 
 
 def loads(text: str) -> Any:
