@@ -1,7 +1,13 @@
-from contextlib import ExitStack
+import datetime
+import ipaddress
+from contextlib import ExitStack, closing
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.support.destination import Sink
 from tracejury.collector import Collector, connect
 from tracejury.collector._intake import Limits
 
@@ -27,3 +33,24 @@ def start(db):
             return collector
 
         yield start
+
+
+@pytest.fixture
+def sink():
+    with closing(Sink()) as sink:
+        yield sink
+
+
+@pytest.fixture
+def pem(tmp_path):
+    """A key, and its self-signed certificate for 127.0.0.1."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name.from_rfc4514_string("CN=sink")
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    host = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    certificate = unsigned.add_extension(host, critical=False).sign(key, hashes.SHA256())
+    form, plain = serialization.Encoding.PEM, serialization.NoEncryption()
+    private = key.private_bytes(form, serialization.PrivateFormat.PKCS8, plain)
+    (tmp_path / "sink.pem").write_bytes(certificate.public_bytes(form) + private)
+    return tmp_path / "sink.pem"

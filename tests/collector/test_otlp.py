@@ -1,45 +1,41 @@
 import gzip
 import json
+import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
+from types import SimpleNamespace
+from unittest.mock import ANY
 
 import grpc
-import httpx
 import pytest
 from google.rpc.status_pb2 import Status
+from opentelemetry.exporter.otlp.proto.grpc import metric_exporter as grpc_metrics
 from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as over_grpc
+from opentelemetry.exporter.otlp.proto.http import metric_exporter as http_metrics
 from opentelemetry.exporter.otlp.proto.http import trace_exporter as over_http
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics.export import InMemoryMetricReader, MetricExportResult
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
-from tests.support.collector import PROTOBUF, agent_run, send
+from tests.support.collector import (
+    PROTOBUF,
+    agent_run,
+    call,
+    encoded,
+    eventually,
+    get,
+    grpc_refusal,
+    post,
+    send,
+)
 from tracejury.collector._intake import MIB, Limits
-from tracejury.readers._otlp import encode_spans
 
 JSON = {"Content-Type": "application/json; charset=utf-8"}
 GZIP = {"Content-Encoding": "gzip"}
 COUNT = "SELECT count(*) FROM spans"
-
-
-def post(collector, body, headers, path="/v1/traces"):
-    return httpx.post(collector.http_url + path, content=body, headers=headers, trust_env=False)
-
-
-def call(collector, body, **options):
-    with grpc.insecure_channel(collector.grpc_address) as channel:
-        export = channel.unary_unary("/opentelemetry.proto.collector.trace.v1.TraceService/Export")
-        return ExportTraceServiceResponse.FromString(export(body, timeout=30, **options))
-
-
-def grpc_refusal(collector, body, **options):
-    with pytest.raises(grpc.RpcError) as caught:
-        call(collector, body, **options)
-    return caught.value
-
-
-def encoded(spans):
-    return encode_spans(spans).SerializeToString()
 
 
 def heavy(size, number=1):
@@ -101,7 +97,7 @@ def test_an_empty_request_succeeds(start):
 
     assert post(collector, b"", PROTOBUF).status_code == 200
     assert post(collector, b"{}", JSON).status_code == 200
-    assert call(collector, b"") == ExportTraceServiceResponse()
+    assert call(collector, b"") == b""
 
 
 def test_one_bad_span_does_not_sink_its_batch(start):
@@ -110,7 +106,7 @@ def test_one_bad_span_does_not_sink_its_batch(start):
     bad = replace(model, trace_id="00" * 16)
 
     by_http = ExportTraceServiceResponse.FromString(send(collector, [tool, bad]).content)
-    by_grpc = call(collector, encoded([bad, agent]))
+    by_grpc = ExportTraceServiceResponse.FromString(call(collector, encoded([bad, agent])))
     for response in (by_http, by_grpc):
         assert response.partial_success.rejected_spans == 1
         assert "trace id" in response.partial_success.error_message
@@ -193,35 +189,42 @@ def test_a_store_that_fails_says_to_retry(start):
     assert grpc_refusal(collector, encoded(agent_run())).code() == grpc.StatusCode.UNAVAILABLE
 
 
-def test_a_web_page_can_neither_read_nor_write(start):
-    collector = start()
-    query = json.dumps({"query": "FROM spans"})
-    for headers in (
-        {"Origin": "https://page.example"},
-        {"Origin": "http://localhost:1"},
-        {"Origin": "null"},
-        {"Host": "page.example", "Origin": "http://page.example"},
-        {"Host": "127.0.0.1.page.example"},
+def test_metrics_are_answered_with_a_success_that_says_they_are_not_kept(start):
+    collector = start(score=False)
+    reader = InMemoryMetricReader()
+    MeterProvider([reader]).get_meter("shop").create_counter("orders").add(1)
+    measured = reader.get_metrics_data()
+    for exporter in (
+        grpc_metrics.OTLPMetricExporter(collector.grpc_address, insecure=True),
+        http_metrics.OTLPMetricExporter(f"{collector.http_url}/v1/metrics"),
     ):
-        assert send(collector, agent_run(), headers).status_code == 403
-        assert post(collector, query, headers, "/api/sql").status_code == 403
+        assert exporter.export(measured) is MetricExportResult.SUCCESS
+        exporter.shutdown()
 
-    assert collector.rows(COUNT) == [(0,)]
-    assert post(collector, query, {"Origin": collector.http_url}, "/api/sql").status_code == 200
-    assert post(collector, query, {"Host": "LocalHost:4318"}, "/api/sql").status_code == 200
+    answer = post(collector, b'{"resourceMetrics": [{}]}', JSON, "/v1/metrics").json()
+    assert answer == {"partialSuccess": {"errorMessage": ANY}}
 
 
-def test_a_token_is_needed_on_both_protocols_but_not_for_health(start):
-    collector = start(token="right", score=False)
-    body = encoded(agent_run(2))
-    for offered in ("", "Bearer wrong", "right"):
-        assert send(collector, agent_run(), {"Authorization": offered}).status_code == 401
-        refusal = grpc_refusal(collector, body, metadata=[("authorization", offered)])
-        assert refusal.code() == grpc.StatusCode.UNAUTHENTICATED
-    assert post(collector, b"{}", JSON, "/api/spans").status_code == 401
-    assert collector.rows(COUNT) == [(0,)]
+def test_a_full_disk_says_to_retry_until_there_is_room(start, monkeypatch):
+    collector = start(score=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**6))
+        refused = send(collector, agent_run())
+        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
+        assert get(collector, "/readyz").json()["reason"] == "the disk is full"
 
-    send(collector, agent_run(), {"Authorization": "Bearer right", "Host": "collector.example"})
-    call(collector, body, metadata=[("authorization", "bearer right")])
-    assert collector.rows(COUNT) == [(6,)]
-    assert httpx.get(f"{collector.http_url}/healthz", trust_env=False).json()["status"] == "ok"
+    assert send(collector, agent_run()).status_code == 200
+    assert collector.rows(COUNT) == [(3,)]
+
+
+def test_requests_that_wait_share_one_commit_and_a_retry_among_them_is_stored_once(start):
+    collector = start(score=False)
+    with ThreadPoolExecutor(9) as pool:
+        with collector._store.database.writing():
+            sent = [pool.submit(send, collector, agent_run(n // 2)) for n in range(9)]
+            eventually(lambda: collector._intake._held_requests == 9)
+            time.sleep(0.2)
+        assert [each.result().status_code for each in sent] == [200] * 9
+
+    assert collector.rows(COUNT) == [(15,)]
+    assert collector._store.backlog.last_arrival <= 2

@@ -1,13 +1,17 @@
+import gzip
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import duckdb
 import pytest
 
 from tests.support.collector import agent_run
+from tests.support.command import tracejury
+from tracejury.collector import connect
 from tracejury.store._schema import FORMAT_VERSION
 from tracejury.store._store import Store
-from tracejury.trajectory import TracejuryError
+from tracejury.trajectory import TracejuryError, rebuild
 
 
 def test_a_newer_format_is_refused(tmp_path):
@@ -74,3 +78,23 @@ def test_duckdb_itself_fetches_times_without_pytz(tmp_path):
     with duckdb.connect(tmp_path / "store.duckdb", read_only=True) as connection:
         [(start,)] = connection.execute("SELECT min(started_at) FROM spans").fetchall()
     assert start.isoformat() == "2023-11-14T22:13:21"
+
+
+def test_a_store_of_the_first_format_opens_whole(tmp_path):
+    """It holds a scored run, a run that waits for a scorer, and a log record of no trace."""
+    path = tmp_path / "store.duckdb"
+    path.write_bytes(gzip.decompress((Path(__file__).parent / "formats/1.gz").read_bytes()))
+
+    with connect(path) as store:
+        [stored], [rebuilt] = store.trajectories(), rebuild(agent_run(1))
+        assert stored == rebuilt.model_copy(update={"root_span": None})
+        assert [report.verdict for report in store.reports()] == ["pass"]
+        assert len(list(store.logs())) == 1
+        store.add(agent_run(2) + agent_run(3))
+        store.wait_until_scored()
+        assert len(list(store.spans())) == 9
+        assert [report.verdict for report in store.reports()] == ["pass"] * 3
+        store.backup(tmp_path / "copy")
+    with connect(tmp_path / "copy") as copy:
+        assert list(copy.trajectories()) == [stored, *rebuild(agent_run(2) + agent_run(3))]
+    assert "Runs scored again: 3" in tracejury("rescore", "--workers", 0, "--db", path).stdout

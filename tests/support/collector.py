@@ -9,6 +9,7 @@ import time
 
 import grpc
 import httpx
+import pytest
 
 from tests.support.command import COMMAND, tracejury
 from tracejury.collector import connect
@@ -81,10 +82,32 @@ def send(collector, batch, headers=None):
     return _HTTP.post(url, content=body, headers=PROTOBUF | (headers or {}))
 
 
+def post(collector, body, headers, path="/v1/traces"):
+    return _HTTP.post(collector.http_url + path, content=body, headers=headers)
+
+
+def get(collector, path, headers=None):
+    return _HTTP.get(collector.http_url + path, headers=headers)
+
+
 def send_by_grpc(collector, batch):
     signal, body = _encoded(batch)
+    return call(collector, body, signal)
+
+
+def call(collector, body, signal="traces", **options):
     with grpc.insecure_channel(collector.grpc_address) as channel:
-        return channel.unary_unary(_METHODS[signal])(body, timeout=30)
+        return channel.unary_unary(_METHODS[signal])(body, timeout=30, **options)
+
+
+def grpc_refusal(collector, body, **options):
+    with pytest.raises(grpc.RpcError) as caught:
+        call(collector, body, **options)
+    return caught.value
+
+
+def encoded(spans):
+    return encode_spans(spans).SerializeToString()
 
 
 def deliver(collector, *batches):
@@ -98,7 +121,7 @@ def deliver(collector, *batches):
 def _encoded(batch):
     if batch and isinstance(batch[0], LogRecord):
         return "logs", encode_logs(batch).SerializeToString()
-    return "traces", encode_spans(batch).SerializeToString()
+    return "traces", encoded(batch)
 
 
 def eventually(look, timeout=30):

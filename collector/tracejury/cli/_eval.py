@@ -66,7 +66,7 @@ def evaluate_runs(
     with runs, progress_bar("Scoring") as advance:
         for found in runs:
             report = carry_out(plan, found.trajectory, expected)
-            runs.keep(found, report)
+            runs.keep(found, expected, report)
             if output is OutputFormat.JSON:
                 print_json(report.model_dump(mode="json"))
             else:

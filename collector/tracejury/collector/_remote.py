@@ -183,4 +183,4 @@ class Remote(Connection):
 def _portable(selection: Selection) -> Selection:
     """A time with no zone is in our zone, which need not be the collector's."""
     since = selection.since and selection.since.astimezone()
-    return replace(selection, ids=list(selection.ids), since=since)
+    return replace(selection, since=since)

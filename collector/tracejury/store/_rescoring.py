@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from tracejury.store._backlog import Backlog
 from tracejury.store._database import Database
 from tracejury.store._replace import Change, replace_runs
-from tracejury.store._run_rows import RunRows
+from tracejury.store._run_rows import RunRows, digest
 from tracejury.store._selection import Selection, run_condition, span_condition
 from tracejury.store._statements import AMONG, change, column
 from tracejury.store._tasks import Excuse, Revision
+from tracejury.store._trajectories import stored_trajectories
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,14 @@ class Rescoring:
                 f"SELECT run_id, digest, saved_after, final FROM _store.runs WHERE run_id {AMONG}",
                 [[each.rows.run_id for each in revisions]],
             ).fetchall()
-            kept = {(run_id, digest): rest for run_id, digest, *rest in stored}
+            kept = {(run_id, own): rest for run_id, own, *rest in stored}
+            # A run stored by an earlier version reads back with new fields, and a new digest.
+            if others := [
+                e.rows.run_id for e in revisions if (e.rows.run_id, e.digest) not in kept
+            ]:
+                states = {run_id: rest for run_id, _, *rest in stored}
+                for run in stored_trajectories(cursor, f"run_id {AMONG}", [others]):
+                    kept[run.run_id, digest(run)] = states[run.run_id]
             runs: list[RunRows] = []
             excuses: dict[str, Excuse | None] = {}
             for each in revisions:

@@ -28,6 +28,9 @@ class Selection:
     """
     conversation_id: str | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ids", tuple(self.ids))  # So that equal choices compare equal.
+
     def matches(self, run: Trajectory) -> bool:
         """What `run_condition` asks of a stored run, asked of one in memory."""
         named = run.run_id in self.ids or not set(run.trace_ids).isdisjoint(_as_trace_ids(self))

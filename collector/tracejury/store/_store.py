@@ -1,7 +1,6 @@
 """The store: what the collector and the commands read and write."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -14,23 +13,22 @@ from tracejury.scoring._report import Report
 from tracejury.store._backlog import Backlog
 from tracejury.store._database import WHOLE, Database, Share, StoreFailedError
 from tracejury.store._deleting import Deleted, Doomed, delete, selected
-from tracejury.store._fetching import chunks, rows_at
+from tracejury.store._fetching import chunks
 from tracejury.store._inserts import insert_logs, insert_spans
 from tracejury.store._log_rows import read_logs
 from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, QueryStuckError, run_query
 from tracejury.store._recent import Recent
 from tracejury.store._replace import Change, replace_runs
 from tracejury.store._rescoring import Rescoring
-from tracejury.store._run_rows import STEP_TEXT, read_report, read_trajectory, run_rows
-from tracejury.store._schema import LOG_TIME, RUN_TIME
+from tracejury.store._run_rows import read_report, run_rows
+from tracejury.store._schema import LOG_TIME
 from tracejury.store._selection import EVERYTHING, Selection, run_condition, span_condition
 from tracejury.store._span_rows import SPAN_COLUMNS, read_spans
 from tracejury.store._statements import AMONG, Cursor, Row, column
+from tracejury.store._trajectories import RUN_ORDER, stored_trajectories
 from tracejury.store._turns import Place, earlier_turns
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Telemetry
-
-_RUN_ORDER = f"ORDER BY {RUN_TIME}, run_id"
 
 
 class Listener:
@@ -103,7 +101,7 @@ class Store:
 
     def delete(self, selection: Selection) -> Deleted:
         """Later turns hold the deleted runs' text in their history, so they are rebuilt."""
-        if selection == EVERYTHING or selection == Selection(ids=[]):
+        if selection == EVERYTHING:
             raise TracejuryError("name the runs or the conversation to delete")
         with self.database.writing() as cursor:
             self.backlog.take_up_within(cursor)
@@ -134,15 +132,15 @@ class Store:
 
     def trajectories(self, selection: Selection = EVERYTHING) -> Iterator[Trajectory]:
         with self.database.snapshot() as cursor:
-            yield from _trajectories(cursor, "trajectory, history", *run_condition(selection))
+            yield from stored_trajectories(cursor, *run_condition(selection))
 
     def reports(self, selection: Selection = EVERYTHING) -> Iterator[Report]:
-        return map(read_report, self._rows("runs", "report", _RUN_ORDER, *run_condition(selection)))
+        return map(read_report, self._rows("runs", "report", RUN_ORDER, *run_condition(selection)))
 
     def run_ids(self, selection: Selection = EVERYTHING) -> list[str]:
         condition, parameters = run_condition(selection)
         with self.database.reading() as cursor:
-            query = f"SELECT run_id FROM _store.runs WHERE {condition} {_RUN_ORDER}"
+            query = f"SELECT run_id FROM _store.runs WHERE {condition} {RUN_ORDER}"
             return column(cursor, query, *parameters)
 
     def spans(self, selection: Selection = EVERYTHING) -> Iterator[Span]:
@@ -158,9 +156,8 @@ class Store:
     ) -> list[Trajectory]:
         with self.database.snapshot() as cursor:
             ids = earlier_turns(cursor, places, without)
-            return (
-                list(_trajectories(cursor, "trajectory", f"run_id {AMONG}", [ids])) if ids else []
-            )
+            turns = stored_trajectories(cursor, f"run_id {AMONG}", [ids], history=False)
+            return list(turns) if ids else []
 
     def _rows(
         self, table: str, columns: str, order: str, condition: str, parameters: list[Any]
@@ -171,19 +168,6 @@ class Store:
 
     def _tell(self, changes: Sequence[Change]) -> None:
         self.listener.scored(changes)
-
-
-def _trajectories(
-    cursor: Cursor, documents: str, condition: str, parameters: list[Any]
-) -> Iterator[Trajectory]:
-    choice = f"{condition} {_RUN_ORDER}"
-    for runs in chunks(cursor, "runs", f"run_id, {documents}", choice, parameters):
-        located = f"SELECT rowid FROM _store.steps WHERE run_id {AMONG} ORDER BY step"
-        ids = column(cursor, located, [run["run_id"] for run in runs])
-        steps = defaultdict(list)
-        for step in rows_at(cursor, "steps", ", ".join(("run_id", *STEP_TEXT)), ids):
-            steps[step["run_id"]].append(step)
-        yield from (read_trajectory(run, steps[run["run_id"]]) for run in runs)
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from tracejury.readers._inputs import Batch, Inputs, OnNote, log_note
 from tracejury.readers._sources import STANDARD_INPUT
 from tracejury.scoring import Report
 from tracejury.store._selection import EVERYTHING, Selection
-from tracejury.trajectory import TracejuryError, Trajectory, rebuild
+from tracejury.trajectory import Case, TracejuryError, Trajectory, rebuild
+from tracejury.trajectory._case import overlaid
 from tracejury.trajectory._span import Telemetry
 
 if TYPE_CHECKING:
@@ -85,10 +86,13 @@ class Runs:
         for start in range(0, len(traces), _TRACES_AT_ONCE):
             yield from self._telemetry_of(Selection(traces[start : start + _TRACES_AT_ONCE]))
 
-    def keep(self, found: Found, report: Report) -> None:
+    def keep(self, found: Found, case: Case | None, report: Report) -> None:
         """Store the report on a file's run, if a store was given. Stored runs keep theirs."""
         if self._keeps and found.from_file:
-            self._connection().save(found.trajectory, report)
+            run = found.trajectory
+            # With its case, so that a later scorer has the same expectations.
+            run = run.model_copy(update={"case": overlaid(run.case, case)}) if case else run
+            self._connection().save(run, report)
 
     def report(self, found: Found) -> Report:
         """The one that is stored, or else a new one by the default checks."""

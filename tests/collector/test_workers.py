@@ -1,0 +1,114 @@
+"""Scoring in worker processes, and scoring again."""
+
+import json
+
+import pytest
+
+from tests.support.collector import agent_run, deliver
+from tests.support.command import tracejury
+from tests.support.jurors import MODEL, ballot
+from tracejury.collector import connect
+from tracejury.evaluator import evaluate
+from tracejury.readers._otlp import encode_spans, to_json
+from tracejury.trajectory import rebuild
+
+SCORERS = """
+import os, signal, time
+
+def fragile(run):
+    print("a scorer may print")
+    if run.agent == "crashes" and not os.path.exists(__file__ + ".mended"):
+        os.kill(os.getpid(), signal.SIGKILL)
+    if run.agent == "hangs":
+        time.sleep(600)
+    return True
+
+def brief(run):
+    return len(run.final_answer) < 5
+"""
+RESULTS = "SELECT agent, verdict, reasons[1] FROM runs ORDER BY started_at"
+BRIEF = "SELECT agent FROM runs JOIN scores USING (run_id) WHERE metric = 'brief' ORDER BY 1"
+
+
+@pytest.fixture
+def scorers(tmp_path):
+    (tmp_path / "own.py").write_text(SCORERS)
+    return tmp_path / "own.py"
+
+
+def test_a_run_that_crashes_or_hangs_its_scorer_costs_no_other(start, db, scorers):
+    collector = start(workers=2, score_timeout=3, scorers=[f"{scorers}:fragile"])
+    agents = ["first", "crashes", "hangs", "last"]
+    deliver(collector, [s for n, name in enumerate(agents) for s in agent_run(n, agent=name)])
+
+    assert [row[1] for row in collector.rows(RESULTS)] == [
+        "pass",
+        "incomplete",
+        "incomplete",
+        "pass",
+    ]
+    assert collector.rows("SELECT state, reason FROM unscored ORDER BY trace_id") == [
+        ("failed", "its worker was killed by signal 9"),
+        ("failed", "scoring took over 3 s"),
+    ]
+
+    scorers.with_suffix(".py.mended").touch()
+    assert tracejury("rescore", "--agent", "crashes", "--db", db).returncode == 0
+    assert [row[1] for row in collector.rows(RESULTS)] == ["pass", "pass", "incomplete", "pass"]
+    assert collector.rows("SELECT reason FROM unscored") == [("scoring took over 3 s",)]
+
+
+def test_workers_give_the_same_reports_and_share_one_daily_budget(start, model):
+    model.script = lambda request: ballot(9)
+    collector = start(workers=2, llm=MODEL, llm_budget={"calls": 12})
+    spans = [span for number in range(8) for span in agent_run(number)]
+    deliver(collector, spans)
+
+    metrics = [report.metrics for report in collector.client.reports()]
+    assert metrics == [evaluate(run).metrics for run in rebuild(spans)]
+    assert 3 <= len(model.requests) <= 12
+
+
+@pytest.mark.parametrize("is_served", [True, False])
+def test_rescore_applies_a_new_scorer_to_the_chosen_runs(start, db, scorers, is_served):
+    if is_served:
+        start()
+    with connect(db, create=True) as store:
+        store.add(agent_run(1, agent="a") + agent_run(2, agent="b"))
+        store.wait_until_scored()
+        before = list(store.trajectories())
+
+    flags = ["--scorer", f"{scorers}:brief", "--workers", 0, "--format", "json"]
+    done = tracejury("rescore", "--agent", "b", "--db", db, *flags)
+    assert json.loads(done.stdout)["runs"] == 1
+    with connect(db) as store:
+        assert store.sql(BRIEF)["agent"].to_pylist() == ["b"]
+        assert list(store.trajectories()) == before
+
+
+def test_a_collector_rescores_with_its_own_scorers(start, db, scorers):
+    with connect(db, create=True) as store:
+        store.add(agent_run(1, agent="a") + agent_run(2, agent="b"))
+        store.wait_until_scored()
+    collector = start(scorers=[f"{scorers}:brief"])
+    assert collector.rows(BRIEF) == []
+
+    assert "Runs scored again: 2" in tracejury("rescore", "--db", db).stdout
+    assert collector.rows(BRIEF) == [("a",), ("b",)]
+
+
+def test_rescore_keeps_the_case_that_a_run_was_judged_by(db, tmp_path):
+    (tmp_path / "run.json").write_text(json.dumps(to_json(encode_spans(agent_run()))))
+    (tmp_path / "case.yaml").write_text("expected_output: It was cancelled on 3 May.")
+    tracejury("eval", "run.json", "--case", "case.yaml", "--db", db, cwd=tmp_path)
+
+    assert "Runs scored again: 1" in tracejury("rescore", "--workers", 0, "--db", db).stdout
+    with connect(db) as store:
+        assert [report.verdict for report in store.reports()] == ["fail"]
+
+
+def test_rescore_says_when_no_run_matches(db):
+    with connect(db, create=True):
+        pass
+    done = tracejury("rescore", "--agent", "nobody", "--db", db)
+    assert (done.returncode, "no stored run matches" in done.stderr) == (3, True)
