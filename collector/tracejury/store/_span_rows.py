@@ -11,7 +11,7 @@ from tracejury.semconv._content import Event
 from tracejury.semconv._lookup import identify
 from tracejury.semconv._operation import Kind, Operation, Usage
 from tracejury.semconv._values import label
-from tracejury.store._json import dumps, encoded, loads
+from tracejury.store._json import dumps, loads
 from tracejury.store._statements import Row
 from tracejury.trajectory._span import Link, Origin, Span
 
@@ -79,13 +79,14 @@ def usage_columns(usage: Usage | None) -> Row:
     return {name: getattr(usage, name) for name in _USAGE} if usage else {}
 
 
-def _split(attributes: dict[str, Any]) -> tuple[bytes, bytes | None]:
+def _split(attributes: dict[str, Any]) -> tuple[str, str | None]:
     short: dict[str, Any] = {}
     long: dict[str, Any] = {}
     for key, value in attributes.items():
         is_short = len(value) <= SHORT_TEXT if type(value) is str else _is_short(value)
         (short if is_short else long)[key] = value
-    return encoded(short), encoded(long) if long else None
+    # As text, since orjson's bytes keep hold of up to sixteen times their length.
+    return dumps(short), dumps(long) if long else None
 
 
 def _is_short(value: Any) -> bool:
