@@ -1,12 +1,14 @@
 """A collector's settings: from its file, then the environment, then the flags."""
 
 import os
+import re
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote
 
+import yaml
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -22,18 +24,41 @@ from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import Typed, first_fault, letters, unknown_key
 
 _LEAST_MEMORY = 10**9
+_TOKENS = ("token", "send_token", "read_token")
+_IN_QUOTES = "put it in quotes"
 
 
 def _seconds(value: Any) -> Any:
     length = read_duration(value) if isinstance(value, str) else value
-    return length.total_seconds() if isinstance(length, timedelta) else value
+    if isinstance(length, timedelta):
+        return length.total_seconds()
+    if isinstance(value, bool) or not re.fullmatch(r"\s*[-+.\de]+\s*", str(value)):
+        raise ValueError("give a number of seconds, or a time such as 90s or 5min")
+    return value
 
 
 def _with_unit(value: Any) -> Any:
     """A bare 30 could be meant as days, and would delete everything in half a minute."""
-    if isinstance(value, timedelta) or (isinstance(value, str) and read_duration(value)):
-        return _seconds(value)
-    raise ValueError("give a time with its unit, such as 12h or 30d")
+    if not isinstance(value, timedelta) and not read_duration(str(value)):
+        raise ValueError("give a time with its unit, such as 12h or 30d; or off")
+    if re.search(r"[\d\s]m$", _lower(str(value))):
+        raise ValueError("m could be minutes or months: write min, or give days, such as 180d")
+    return _seconds(value)
+
+
+def _is_off(value: Any) -> bool:
+    return value is False or _lower(value) in ("off", "none", "no", "false")
+
+
+def _size(value: Any) -> Any:
+    """Also as Kubernetes writes it, such as 4Gi."""
+    return f"{value}B" if isinstance(value, str) and value.endswith("i") else value
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("give a number")
+    return value
 
 
 def _enough(memory: int) -> int:
@@ -43,23 +68,47 @@ def _enough(memory: int) -> int:
 
 
 def _listed(value: Any) -> Any:
-    if isinstance(value, str | int):
-        return [each.strip() for each in str(value).split(",") if each.strip()]
-    return value
+    if isinstance(value, str):
+        return [each.strip() for each in value.split(",") if each.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+def _masked(value: Any) -> Any:
+    names = [] if _is_off(value) else _listed(value)
+    if not isinstance(names, list | tuple | set | frozenset):
+        return value
+    if any(_lower(name) not in ("secrets", "personal") for name in names):
+        raise ValueError("give secrets, personal, both with a comma, or off")
+    return list(map(_lower, names))
 
 
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _token(value: str) -> str:
-    if not (value.isascii() and value.isprintable()):
+def _is_as_typed(value: Any) -> bool:
+    """YAML makes 1.5 of 1.50."""
+    return type(value) in (str, int)
+
+
+def _token(value: Any) -> str:
+    if not _is_as_typed(value):
+        raise ValueError(f"a token must be text: {_IN_QUOTES}")
+    token = str(value).strip()
+    if not (token.isascii() and token.isprintable()):
         raise ValueError("a token must be printable ASCII")
-    return value.strip()
+    return token
 
 
 def _headers(value: Any) -> Any:
     """As in OTEL_EXPORTER_OTLP_HEADERS."""
+    if isinstance(value, Mapping):
+        # Checked here, since pydantic would repeat the name, which may hold the value by mistake.
+        if not all(map(_is_as_typed, (*value, *value.values()))):
+            raise ValueError("write each header as name: value, with the value in quotes")
+        return value
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        value = ",".join(value)
     if not isinstance(value, str):
         return value
     pairs = [each.partition("=") for each in _listed(value)]
@@ -71,11 +120,13 @@ def _headers(value: Any) -> Any:
 _POSITIVE = Field(gt=0, allow_inf_nan=False)
 _LOWER = BeforeValidator(_lower)
 _Seconds = Annotated[float, _POSITIVE, BeforeValidator(_seconds)]
-_Port = Annotated[int, Field(ge=0, le=65535)]
-_Token = Annotated[str, AfterValidator(_token)]
+_Age = Annotated[float, _POSITIVE, BeforeValidator(_with_unit)]
+_Count = Annotated[int, Field(ge=0), BeforeValidator(_not_a_switch)]
+_Port = Annotated[_Count, Field(le=65535)]
+_Size = Annotated[ByteSize, BeforeValidator(_size)]
+_Token = Annotated[str, BeforeValidator(_token)]
 _Tokens = Annotated[tuple[_Token, ...], BeforeValidator(_listed), Field(repr=False)]
 _Headers = Annotated[dict[str, str], BeforeValidator(_headers), Field(repr=False)]
-_Masked = Annotated[Literal["secrets", "personal"], _LOWER]
 
 
 class Settings(Typed):
@@ -83,12 +134,12 @@ class Settings(Typed):
     host: str = "127.0.0.1"
     grpc_port: _Port = 4317
     http_port: _Port = 4318
-    memory: Annotated[ByteSize, AfterValidator(_enough)] = ByteSize(2 * 10**9)
+    memory: Annotated[_Size, AfterValidator(_enough)] = ByteSize(2 * 10**9)
 
     score: bool = True
     history: bool = True
     idle_timeout: _Seconds = 30.0
-    workers: Annotated[int, Field(ge=0, le=256)] = 0
+    workers: Annotated[_Count, Field(le=256)] = 0
     score_timeout: _Seconds | None = None
 
     token: Annotated[_Token, Field(repr=False)] = ""
@@ -97,9 +148,13 @@ class Settings(Typed):
     tls_cert: Path | None = None
     tls_key: Path | None = None
 
-    retention: Annotated[float, _POSITIVE, BeforeValidator(_with_unit)] | None = None
+    retention: Annotated[
+        _Age | None, BeforeValidator(lambda age: None if _is_off(age) else age)
+    ] = None
     drop_non_agent: bool = False
-    mask: Annotated[frozenset[_Masked], BeforeValidator(_listed)] = frozenset()
+    mask: Annotated[frozenset[Literal["secrets", "personal"]], BeforeValidator(_masked)] = (
+        frozenset()
+    )
 
     forward_to: Annotated[str | None, Field(repr=False)] = None
     forward_protocol: Annotated[Literal["http/protobuf", "grpc"], _LOWER] = "http/protobuf"
@@ -107,11 +162,13 @@ class Settings(Typed):
     forward_headers: _Headers = Field(default_factory=dict)
     webhook: Annotated[str | None, Field(repr=False)] = None
     webhook_headers: _Headers = Field(default_factory=dict)
-    outbox_size: ByteSize = ByteSize(2**30)
+    outbox_size: _Size = ByteSize(2**30)
 
     @model_validator(mode="after")
     def _has_no_strays(self) -> Self:
         for key in self.model_extra or ():
+            if (name := _without_value(key)) != key:
+                raise ValueError(f"'{name:.60}…' is not a key: write key: value, with the space")
             raise ValueError(unknown_key(key, Settings.model_fields))
         return self
 
@@ -125,7 +182,7 @@ class Settings(Typed):
 
 def gather_settings(config: Path | None, flags: Mapping[str, Any]) -> dict[str, Any]:
     """Each layer is checked alone, so that a fault is told with its place."""
-    settings = read_settings(config, lambda value: _filed(value, config.parent)) if config else {}
+    settings = _read(config) if config else {}
     for name in Settings.model_fields:
         variable = f"TRACEJURY_{name.upper()}"
         if text := os.environ.get(variable, "").strip():
@@ -143,17 +200,48 @@ def _checked(name: str, value: Any, place: str) -> Any:
     return value
 
 
+def _without_value(key: object) -> str:
+    """For want of a space after its colon, a key can have a secret stuck to it."""
+    return re.split(r"[:=\s]", str(key).strip())[0]
+
+
+def _read(config: Path) -> dict[str, Any]:
+    try:
+        return read_settings(config, lambda value: _filed(value, config.parent))
+    except TracejuryError as error:
+        # YAML takes a secret that starts with * or ! for an alias or a tag, and quotes it.
+        found = re.match(r"(.*?: line \d+): .*?\b(alias|tag)\b", str(error))
+        if found and isinstance(error.__cause__, yaml.YAMLError):
+            fix = f"if a value starts with * or !, {_IN_QUOTES}"
+            raise TracejuryError(f"{found[1]}: an unknown YAML {found[2]}; {fix}") from None
+        raise
+
+
 def _filed(value: Any, folder: Path) -> dict[str, Any]:
     """The file's other keys are the options of an evaluation, and are checked with those."""
     names = {letters(name): name for name in Settings.model_fields}
-    top = {letters(key): each for key, each in value.items()} if isinstance(value, dict) else {}
-    for key in top.keys() & names.keys():
-        raise ValueError(f"{names[key]} belongs under the key collector")
-    if not isinstance(section := top.get("collector") or {}, dict):
+    top = value if isinstance(value, dict) else {}
+    for key in top:
+        if name := names.get(letters(_without_value(key))):
+            raise ValueError(f"{name} belongs under the key collector")
+    section = next((each for key, each in top.items() if letters(key) == "collector"), None) or {}
+    if not isinstance(section, dict):
         raise ValueError("collector must be an object, with keys such as retention")
+    for key, each in section.items():
+        # To YAML, one that starts with # or & is no value, and would leave the collector open.
+        if each in (None, "") and (name := names.get(letters(key))) in _TOKENS:
+            raise ValueError(f"collector: {name}: it has no value; {_IN_QUOTES}, or leave it out")
+    section = {key: None if each == "" else each for key, each in section.items()}
     try:
         settings = Settings.model_validate(section)
     except ValidationError as error:
         raise ValueError(f"collector: {first_fault(error)}") from None
-    paths = {name: folder / path.expanduser() for name, path in settings if isinstance(path, Path)}
+    paths = {name: folder / _expanded(path) for name, path in settings if isinstance(path, Path)}
     return {names[letters(key)]: each for key, each in section.items() if each is not None} | paths
+
+
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"collector: {path}: its home folder is not known") from None

@@ -5,14 +5,21 @@ from datetime import timedelta
 
 _DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*([a-z]+)", re.IGNORECASE)
 _UNITS = {
-    spelling: f"{unit}s"
-    for unit in ("second", "minute", "hour", "day", "week")
-    for spelling in (unit[0], unit, f"{unit}s")
+    spelling: timedelta(seconds=seconds)
+    for seconds, spellings in {
+        1: "s sec secs second seconds",
+        60: "m min mins minute minutes",
+        3_600: "h hr hrs hour hours",
+        86_400: "d day days",
+        7 * 86_400: "w week weeks",
+        365 * 86_400: "y year years",
+    }.items()
+    for spelling in spellings.split()
 }
 
 
 def read_duration(text: str) -> timedelta | None:
     """Such as 90s, 2h or 30 days. None if the text is not one."""
     found = _DURATION.fullmatch(text.strip())
-    unit = found and _UNITS.get(found[2].lower())
-    return timedelta(**{unit: float(found[1])}) if found and unit else None
+    unit = _UNITS.get(found[2].lower()) if found else None
+    return unit * float(found[1]) if found and unit else None
