@@ -8,11 +8,12 @@ from tracejury.store._counts import Counts
 from tracejury.writers._plain import one_line
 
 Fact = tuple[str, str]
+_LONGEST_FACT = 400
 
 
 def status_text(status: Status) -> str:
     facts = [*_of_collector(status.collector), *_of_store(status.store)]
-    return "\n".join(f"{name:<10} {one_line(fact)}" for name, fact in facts)
+    return "\n".join(f"{name:<10} {one_line(fact, _LONGEST_FACT)}" for name, fact in facts)
 
 
 def _of_collector(running: Running | None) -> Iterator[Fact]:
@@ -47,9 +48,11 @@ def _of_store(store: Counts) -> Iterator[Fact]:
         is_waiting = state == "pending" and store.longest_wait >= 1
         wait = f"; the longest wait is {_duration(store.longest_wait)}" * is_waiting
         yield state.capitalize(), f"traces: {traces:,}{wait}"
-        for each in store.reasons:
-            if each.state == state:
-                yield "", f"{each.traces:,}: {each.reason}"
+        reasons = [each for each in store.reasons if each.state == state]
+        for each in reasons:
+            yield "", f"{each.traces:,}: {each.reason}"
+        if others := traces - sum(each.traces for each in reasons):
+            yield "", f"{others:,}: other reasons"
 
 
 def _counted(counts: dict[str, int]) -> str:
