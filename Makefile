@@ -15,12 +15,17 @@ LLAMA_CPP := 9222
 LLAMA_SERVER := $(or $(shell command -v llama-server),$(LOCAL)/llama-$(LLAMA_CPP)/bin/llama-server)
 # MLflow, which the collector is measured against.
 PEER := .venv-peer
+# Prometheus and promtool, if PATH has none.
+DEPLOY := .venv-deploy
+PROMETHEUS_VERSION := 2.34.0
+PROMETHEUS := $(or $(shell command -v prometheus),$(DEPLOY)/prometheus-$(PROMETHEUS_VERSION)/bin/prometheus)
+PROMTOOL := $(or $(shell command -v promtool),$(DEPLOY)/promtool)
 
 # The tests start many Python processes, and each would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
-	accuracy accuracy-entailment bench lint semconv cldr constraints framework-pins
+	test-deploy accuracy accuracy-entailment bench lint semconv cldr constraints framework-pins
 .DELETE_ON_ERROR:
 
 setup: $(VENV)/.installed
@@ -62,6 +67,24 @@ $(LOCAL)/model.gguf: tests/support/small_model.py $(MODEL_PINS)
 		--constraint $(MODEL_PINS) gguf huggingface_hub safetensors
 	HF_HUB_DISABLE_TELEMETRY=1 $(LOCAL)/converter/bin/python -I $< $@
 
+$(DEPLOY)/prometheus-%/bin/prometheus:
+	@command -v micromamba > /dev/null || { \
+		echo "Put prometheus on PATH, or micromamba, to install it with." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(DEPLOY))/prometheus-$* \
+		--override-channels --channel conda-forge 'prometheus=$*'
+
+# conda-forge's Prometheus lacks promtool. Debian's is only unpacked, which takes no root and starts
+# no service.
+$(DEPLOY)/promtool: APT := apt-get -qq -o Dir::State::Lists=$(abspath $(DEPLOY))/apt \
+	-o Dir::Cache=$(abspath $(DEPLOY))/apt
+$(DEPLOY)/promtool:
+	@command -v apt-get > /dev/null || { echo "Put promtool on PATH." >&2; exit 1; }
+	mkdir -p $(DEPLOY)/apt/partial
+	cd $(DEPLOY)/apt && $(APT) update && \
+		{ $(APT) download promtool 2> /dev/null || $(APT) download prometheus; } && \
+		dpkg-deb --extract prom*.deb . && cp usr/bin/promtool ..
+	rm -r $(DEPLOY)/apt
+
 demo: setup
 	$(BIN)/tracejury demo
 
@@ -76,6 +99,9 @@ test-install: setup
 
 test-javascript: setup
 	$(BIN)/pytest -m javascript tests/collector
+
+test-deploy: $(PROMETHEUS) $(PROMTOOL) setup
+	PROMETHEUS='$(PROMETHEUS)' PROMTOOL='$(PROMTOOL)' $(BIN)/pytest -m deploy tests/deploy
 
 test-models: $(MODELS)/.installed
 	$(MODELS)/bin/pytest -m models tests/scoring/tiers
