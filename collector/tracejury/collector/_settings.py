@@ -55,6 +55,13 @@ def _size(value: Any) -> Any:
     return f"{value}B" if isinstance(value, str) and value.endswith("i") else value
 
 
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"the home folder of {path} is not known") from None
+
+
 def _not_a_switch(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("give a number")
@@ -123,6 +130,7 @@ _Seconds = Annotated[float, _POSITIVE, BeforeValidator(_seconds)]
 _Age = Annotated[float, _POSITIVE, BeforeValidator(_with_unit)]
 _Count = Annotated[int, Field(ge=0), BeforeValidator(_not_a_switch)]
 _Port = Annotated[_Count, Field(le=65535)]
+_Path = Annotated[Path, AfterValidator(_expanded)]
 _Size = Annotated[ByteSize, BeforeValidator(_size)]
 _Token = Annotated[str, BeforeValidator(_token)]
 _Tokens = Annotated[tuple[_Token, ...], BeforeValidator(_listed), Field(repr=False)]
@@ -130,7 +138,7 @@ _Headers = Annotated[dict[str, str], BeforeValidator(_headers), Field(repr=False
 
 
 class Settings(Typed):
-    db: Path | None = None
+    db: _Path | None = None
     host: str = "127.0.0.1"
     grpc_port: _Port = 4317
     http_port: _Port = 4318
@@ -145,8 +153,8 @@ class Settings(Typed):
     token: Annotated[_Token, Field(repr=False)] = ""
     send_token: _Tokens = ()
     read_token: _Tokens = ()
-    tls_cert: Path | None = None
-    tls_key: Path | None = None
+    tls_cert: _Path | None = None
+    tls_key: _Path | None = None
 
     retention: Annotated[
         _Age | None, BeforeValidator(lambda age: None if _is_off(age) else age)
@@ -236,12 +244,5 @@ def _filed(value: Any, folder: Path) -> dict[str, Any]:
         settings = Settings.model_validate(section)
     except ValidationError as error:
         raise ValueError(f"collector: {first_fault(error)}") from None
-    paths = {name: folder / _expanded(path) for name, path in settings if isinstance(path, Path)}
+    paths = {name: folder / path for name, path in settings if isinstance(path, Path)}
     return {names[letters(key)]: each for key, each in section.items() if each is not None} | paths
-
-
-def _expanded(path: Path) -> Path:
-    try:
-        return path.expanduser()
-    except RuntimeError:
-        raise ValueError(f"collector: {path}: its home folder is not known") from None
