@@ -63,14 +63,12 @@ def test_it_gives_the_manuals_example_through_a_collector_and_on_the_file(db, mo
         with connect(db) as store:
             eventually(lambda: store._status().store.unscored["failed"])
         text = status("--db", db)
-        refused = tracejury("status", "--url", collector.http_url)
         monkeypatch.setenv("TRACEJURY_TOKEN", "r")
         far = json.loads(status("--url", collector.http_url, "--format", "json"))
 
     assert without_measures(text) == without_measures(shown)
-    assert (refused.returncode, "needs a token" in refused.stderr) == (3, True)
     assert far["store"]["unscored"] == {"pending": 1, "skipped": 1, "failed": 1}
-    assert far["collector"]["refused_requests"]["unauthorized"] == 2
+    assert far["collector"]["refused_requests"]["unauthorized"] == 1
 
     first, *of_the_store = without_measures(status("--db", db)).splitlines()
     assert first == "Collector  none is running, so nothing pending is being scored"

@@ -20,7 +20,6 @@ from tracejury.store._replace import Change
 from tracejury.store._run_rows import run_rows
 from tracejury.trajectory import LogRecord, rebuild
 from tracejury.trajectory._span import Link
-from tracejury.workflows._rescore import rescore_there
 
 ONCE_A_RUN = ("runs_total", "halts_total", "findings_total", "run_score_count", "metric_runs_total")
 
@@ -78,7 +77,9 @@ def test_a_retry_a_late_span_a_rescore_and_a_deletion_count_no_run_twice(start):
     # The repeated call is a finding of its own.
     once["findings_total"] += 1
     assert collector.rows("SELECT count(*) FROM findings") == [(once["findings_total"],)]
-    assert rescore_there(collector.client, Selection(), lambda _: None).runs == 1
+    assert collector.client._queue_for_rescoring(Selection(), runs=True).runs == 1
+    collector._scorer.wake()
+    eventually(lambda: not collector.client._status().store.to_rescore)
     assert collector.client.delete(Selection([spans[0].trace_id])).runs == 1
 
     found = scrape(collector)

@@ -211,7 +211,8 @@ def test_real_runs_raise_their_alerts(prometheus):
         firing = [each for each in prometheus("alerts")["alerts"] if each["state"] == "firing"]
         return sorted(each["annotations"]["summary"] for each in firing)
 
-    assert eventually(summaries) == [
+    eventually(lambda: len(summaries()) >= 2)
+    assert summaries() == [
         "The kernel halted a run of support 1.0.",
         "support 1.0 has a critical finding: faithfulness.phantom_action.",
     ]
