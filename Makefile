@@ -25,7 +25,8 @@ PROMTOOL := $(or $(shell command -v promtool),$(DEPLOY)/promtool)
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
-	test-deploy accuracy accuracy-entailment bench lint semconv cldr constraints framework-pins
+	test-stress test-deploy accuracy accuracy-entailment bench lint semconv cldr constraints \
+	framework-pins
 .DELETE_ON_ERROR:
 
 setup: $(VENV)/.installed
@@ -99,6 +100,9 @@ test-install: setup
 
 test-javascript: setup
 	$(BIN)/pytest -m javascript tests/collector
+
+test-stress: setup
+	$(BIN)/pytest -m stress --numprocesses auto --dist worksteal tests/collector
 
 test-deploy: $(PROMETHEUS) $(PROMTOOL) setup
 	PROMETHEUS='$(PROMETHEUS)' PROMTOOL='$(PROMTOOL)' $(BIN)/pytest -m deploy tests/deploy

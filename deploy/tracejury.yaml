@@ -5,7 +5,7 @@
 collector:
   db: /var/lib/tracejury/tracejury.duckdb
   host: 127.0.0.1 # Any other address needs tokens, and should have tls_cert and tls_key.
-  memory: 2GB # For the server, and for each worker.
+  memory: 4GB # For the server, and for each worker.
   workers: 2
   retention: 30d
   mask: secrets

@@ -1,7 +1,7 @@
 # Feeds tracejury from an OpenTelemetry Collector (contrib, 0.144 or later), ahead of sampling.
 # Untested: it is written from the Collector's documentation, and no test runs it.
 #
-#   TRACEJURY_URL=https://tracejury.internal:4318 TRACEJURY_TOKEN=... BACKEND_URL=... \
+#   TRACEJURY_URL=https://tracejury.internal:4318 TRACEJURY_SEND_TOKEN=... BACKEND_URL=... \
 #     otelcol-contrib --config otel-collector.yaml
 
 receivers:
@@ -32,7 +32,7 @@ exporters:
   otlp_http/tracejury:
     endpoint: ${env:TRACEJURY_URL}
     headers:
-      Authorization: Bearer ${env:TRACEJURY_TOKEN}
+      Authorization: Bearer ${env:TRACEJURY_SEND_TOKEN}
     timeout: 30s
     sending_queue:
       storage: file_storage

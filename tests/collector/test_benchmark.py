@@ -8,6 +8,7 @@ import pytest
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the benchmark runs only on Linux")
+@pytest.mark.stress
 def test_the_benchmark_measures_a_real_collector_and_fails_on_a_miss(tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.collector", "--part=ingest", "--size=0.0001"],

@@ -139,7 +139,7 @@ def test_paths_in_the_file_start_from_its_folder(file, tmp_path, monkeypatch):
         ("idle_timeout", "true", "such as 90s"),
         ("idle_timeout", "-1", "greater than 0"),
         ("db", "~no-such-user/a", "home folder"),
-        ("memory", "512MB", "at least 1GB"),
+        ("memory", "512MB", "at least 2GB"),
         ("workers", "true", "number|integer"),
         ("http_port", "99999", "65535"),
         ("mask", "secret", "secrets, personal"),

@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import random
+import re
 import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
@@ -33,7 +34,6 @@ pytestmark = pytest.mark.stress
 
 JSON = {"Content-Type": "application/json"}
 GZIP = {"Content-Encoding": "gzip"}
-CAP = 10**9
 
 
 class Load:
@@ -126,9 +126,9 @@ def test_twenty_kills_lose_nothing_duplicate_nothing_and_leave_every_run_scored(
 
 @pytest.fixture
 def capped(db):
-    """A collector under load, with the least memory allowed. Afterwards nothing may be missing."""
+    """A collector under load and its usual cap on memory. Afterwards nothing may be missing."""
     load = Load(pause=0.2)
-    with ServedCollector(db, "--memory", CAP, "--workers", 1) as load.collector:
+    with ServedCollector(db, "--workers", 1) as load.collector:
         with load.running():
             load.goes_on()
             yield load
@@ -182,16 +182,26 @@ def test_bombs_and_deep_values_are_refused_by_the_same_server(capped):
         "SELECT length(string_agg(repeat('x', 1000000) || range, '')) FROM range(100000)",
         "SELECT len(range(2000000000))",
         "SELECT * FROM range(10000000000)",
-        # DuckDB cannot interrupt this one, so it ends only with the server's process.
-        "SELECT jaro_similarity(repeat('ab', 4000000), repeat('ba', 4000000))",
+        "SELECT length(repeat(repeat('x', 2000000000 + range), 2)) FROM range(3)",
     ],
 )
 def test_a_runaway_query_is_refused(capped, query):
-    url = f"{capped.collector.http_url}/api/sql"
-    answer = httpx.post(url, json={"query": query}, timeout=120, trust_env=False)
+    assert re.search("memory|limit", refusal_of(capped.collector, query))
 
+
+def test_a_query_that_cannot_be_interrupted_ends_with_the_servers_process(capped):
+    server = family(capped.collector)[1]
+    query = "SELECT jaro_similarity(repeat('ab', 4000000), repeat('ba', 4000000))"
+
+    assert "could not be stopped" in refusal_of(capped.collector, query)
+    eventually(lambda: not is_alive(server))
+
+
+def refusal_of(collector, query):
+    url = f"{collector.http_url}/api/sql"
+    answer = httpx.post(url, json={"query": query}, timeout=120, trust_env=False)
     assert answer.status_code == 400
-    assert any(cause in answer.json()["message"] for cause in ("memory", "limit"))
+    return answer.json()["message"]
 
 
 def test_the_largest_requests_and_spans_are_stored_whole(capped):
@@ -201,7 +211,7 @@ def test_the_largest_requests_and_spans_are_stored_whole(capped):
         filler = {"filler": draw.randbytes(size // 2).hex()}
         return replace(agent_run(10**6 + number)[0], attributes=filler)
 
-    batches = [[bulky(0, 60 * MIB)]]
+    batches = [[bulky(0, 60 * MIB)], [bulky(n, 2_000) for n in range(10**4, 4 * 10**4)]]
     batches += [[bulky(n, 200_000) for n in range(k, k + 300)] for k in range(1, 3_000, 300)]
     for batch in batches:
         eventually(lambda batch=batch: send(collector, batch).is_success, 60)

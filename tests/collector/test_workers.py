@@ -58,6 +58,7 @@ def test_a_run_that_crashes_or_hangs_its_scorer_costs_no_other(start, db, scorer
     assert collector.rows("SELECT reason FROM unscored") == [("scoring took over 3 s",)]
 
 
+@pytest.mark.stress
 def test_workers_give_the_same_reports_and_share_one_daily_budget(start, model):
     model.script = lambda request: ballot(9)
     collector = start(workers=2, llm=MODEL, llm_budget={"calls": 12})

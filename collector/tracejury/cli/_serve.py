@@ -12,8 +12,10 @@ from tracejury.writers._plain import one_line
 if TYPE_CHECKING:
     from tracejury.collector import Collector
 
+# Their variables are read with the file, so that a fault is told with its place.
 _server, _scoring, _keeping = (
-    partial(option, panel) for panel in ("Server", "Scoring", "What is kept and sent on")
+    partial(option, panel, allow_from_autoenv=False)
+    for panel in ("Server", "Scoring", "What is kept and sent on")
 )
 _SETTINGS = {
     "db": _server(Path, "--db", "PATH", "The store's file, made if missing.", dir_okay=False),
@@ -22,7 +24,7 @@ _SETTINGS = {
     "http_port": _server(int, "--http-port", "N", "4318; 0 picks a free one.", min=0, max=65535),
     "tls_cert": _server(Path, "--tls-cert", "FILE", "A certificate in PEM, for both protocols."),
     "tls_key": _server(Path, "--tls-key", "FILE", "Its key."),
-    "memory": _server(str, "--memory", "SIZE", "The most that each process takes; 2GB by default."),
+    "memory": _server(str, "--memory", "SIZE", "The most that a process reserves; 4GB by default."),
     "score": _scoring(bool, "--score/--no-score", None, "--no-score only stores the spans."),
     "history": _scoring(
         bool, "--history/--no-history", None, "Use a conversation's earlier turns as evidence."

@@ -36,8 +36,9 @@ from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import unknown_key
 
 _PATIENCE = 3.0
-# The rest is for requests, results, threads, and what DuckDB does not count.
-_DUCKDB_SHARE = 0.25
+# Of the cap on memory. The rest is for requests, results, threads, and what DuckDB does not count.
+_DUCKDB_SHARE, _DUCKDB_SHARE_FOR_BULK = 0.1, 0.25
+_DUCKDB_LEAST = 400 * 10**6
 
 
 class Collector:
@@ -140,8 +141,10 @@ class Collector:
         return Masker(mask_key(self.db), secrets="secrets" in mask, personal="personal" in mask)
 
     def _open(self) -> Store:
+        cap = self._settings.memory
+        memory = max(int(cap * _DUCKDB_SHARE), _DUCKDB_LEAST)
         # A second thread makes each insert dearer, and would let one query take every core.
-        share = Share(int(self._settings.memory * _DUCKDB_SHARE), threads=1)
+        share = Share(memory, int(cap * _DUCKDB_SHARE_FOR_BULK), threads=1)
         found = open_or_find(self.db, create=True, patience=_PATIENCE, share=share)
         if isinstance(found, Address):
             raise TracejuryError(f"{self.db} is held by the collector at {found.url}")

@@ -42,7 +42,8 @@ def connect(
 
 
 def store_path(db: str | os.PathLike[str] | None) -> Path:
-    return Path(db or os.environ.get("TRACEJURY_DB") or "tracejury.duckdb").expanduser()
+    name = db or os.environ.get("TRACEJURY_DB") or "tracejury.duckdb"
+    return Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own raises for an unknown user.
 
 
 def open_or_find(

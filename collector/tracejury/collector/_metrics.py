@@ -93,12 +93,14 @@ class Metrics:
         """A run that comes again adds only what it has gained: usage, findings, a new verdict."""
         run = change.rows.run
         with self._lock:
+            _add(self._own, {("judging_usd",): _amount(run["judging_usd"])})
+            if change.rescored:
+                return
             gains = self._gains(change)
             amounts = self._agent(run).amounts
             _add(amounts, gains)
             if _SCORED in gains:
                 _add(amounts, self._scores(change))
-            _add(self._own, {("judging_usd",): _amount(run["judging_usd"])})
 
     def _gains(self, change: Change) -> _Amounts:
         run, traces = change.rows.run, change.rows.trace_ids or [""]

@@ -30,8 +30,7 @@ class News(Listener):
             # A run that is still going on is the one most worth hearing of.
             self.outlets.failed([each.rows.result() for each in changes if _has_just_failed(each)])
         for each in final:
-            if not each.rescored:
-                self.metrics.count_result(each)
+            self.metrics.count_result(each)
 
 
 def _has_just_failed(change: Change) -> bool:

@@ -23,7 +23,7 @@ from tracejury.readers._settings import read_settings
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import Typed, first_fault, letters, unknown_key
 
-_LEAST_MEMORY = 10**9
+_LEAST_MEMORY = 2 * 10**9
 _TOKENS = ("token", "send_token", "read_token")
 _IN_QUOTES = "put it in quotes"
 
@@ -70,7 +70,7 @@ def _not_a_switch(value: Any) -> Any:
 
 def _enough(memory: int) -> int:
     if memory < _LEAST_MEMORY:
-        raise ValueError("give at least 1GB")
+        raise ValueError("give at least 2GB")
     return memory
 
 
@@ -142,7 +142,7 @@ class Settings(Typed):
     host: str = "127.0.0.1"
     grpc_port: _Port = 4317
     http_port: _Port = 4318
-    memory: Annotated[_Size, AfterValidator(_enough)] = ByteSize(2 * 10**9)
+    memory: Annotated[_Size, AfterValidator(_enough)] = ByteSize(4 * 10**9)
 
     score: bool = True
     history: bool = True

@@ -29,13 +29,13 @@ _SETTINGS: dict[str, Any] = {
     "checkpoint_threshold": "64MB",
 }
 _CONFINE = """SET enable_external_access = false; SET GLOBAL TimeZone = 'UTC';
-    SET allowed_configs = ['max_vacuum_tasks', 'search_path']; SET lock_configuration = true"""
+    SET allowed_configs = ['max_vacuum_tasks', 'memory_limit', 'search_path'];
+    SET lock_configuration = true"""
 # A checkpoint writes a row group again when it merges it, so a large one costs time and memory.
 _ROW_GROUP = 16_384
 # DuckDB decompresses 2,048 rows at a time, whatever their size. Unmerged, a row group holds no more
 # than one checkpoint's bytes; so merging stops for good once a store has many very large rows.
 _BULKY_ROW, _MOST_BULK = 32 * 2**10, 32 * 2**20
-_NO_MERGING = "SET max_vacuum_tasks = 0"
 _SPARE_DISK = 32 * 2**20
 _MAGIC = slice(8, 12), b"DUCK"
 
@@ -49,6 +49,9 @@ class Share:
     """What DuckDB may take of the machine."""
 
     memory: int = 10**9
+    """Its cache grows to fill this."""
+    memory_for_bulk: int = 10**9
+    """For a store with many very large rows."""
     threads: int | None = None
     """For one statement. None is one for each core."""
 
@@ -69,6 +72,7 @@ class Database:
 
     def __init__(self, path: Path, *, create: bool, share: Share = WHOLE) -> None:
         self.path = path
+        self._share = share
         self.broken: str | None = None
         """Why only a new process can go on with the file, if that is so."""
         real = path.resolve()
@@ -156,7 +160,8 @@ class Database:
             column(cursor, "UPDATE _store.progress SET bulk = bulk + ?", size)
         self._merges: bool = column(cursor, "SELECT bulk FROM _store.progress")[0] < _MOST_BULK
         if not self._merges:
-            cursor.execute(_NO_MERGING)
+            memory = self._share.memory_for_bulk
+            cursor.execute(f"SET max_vacuum_tasks = 0; SET memory_limit = '{memory}B'")
 
 
 def _arrow_schema(cursor: Cursor, table: str) -> pa.Schema:
