@@ -67,6 +67,10 @@ def failed(task: Task, reason: str) -> Outcome:
     return Outcome(task, passed_over=dict.fromkeys(task.trace_ids, ("failed", reason)))
 
 
+def without_runs(task: Task) -> Outcome:
+    return Outcome(task, passed_over=dict.fromkeys(task.trace_ids, NO_ACTIVITY))
+
+
 def report_on(brief: Brief, run: Trajectory) -> Report:
     return carry_out(brief.plan, run)
 

@@ -11,13 +11,13 @@ from tracejury.collector._log import log
 from tracejury.store._selection import Selection
 from tracejury.store._store import Store
 from tracejury.store._tasks import Outcome, Stored, Task
-from tracejury.store._traces import LARGEST, first_bundles, standing_alone
+from tracejury.store._traces import LARGEST, first_bundles, standing_alone, without_activity
 from tracejury.store._turns import add_earlier_turns, place_of
 from tracejury.trajectory import Trajectory
 from tracejury.trajectory._ties import Ties
 from tracejury.writers._plain import one_line
 
-_TRACES_AT_ONCE = 256
+_TRACES_AT_ONCE = 512
 # Tying runs ahead of scoring, so that a backlog's fragments are not each scored on their own first.
 _TIED_IN_A_ROUND = 4 * _TRACES_AT_ONCE
 _RESCORED_AT_ONCE = 128
@@ -36,8 +36,7 @@ class Round:
         self.store.backlog.take_up()
         tied = self.tie_some()
         if tasks := self.store.backlog.due(quiet_before, _TRACES_AT_ONCE):
-            bundles = first_bundles(self.store.database, [task.trace_ids for task in tasks])
-            self._score(list(zip(tasks, bundles, strict=False)))
+            self._score(self._pass_over_the_idle(tasks))
         return bool(tied or tasks)
 
     def rescore_some(self) -> bool:
@@ -62,7 +61,9 @@ class Round:
             return False
         ties = {trace: Ties() for trace in arrivals}
         alone = standing_alone(self.store.database, list(arrivals))
-        unread = [trace for trace in arrivals if trace not in alone]
+        if others := [trace for trace in arrivals if trace not in alone]:
+            alone |= without_activity(self.store.database, others)
+        unread = [trace for trace in others if trace not in alone]
         while unread:
             bundles = first_bundles(self.store.database, [[trace] for trace in unread])
             # What cannot be tied cannot be rebuilt either, and is reported then.
@@ -74,7 +75,18 @@ class Round:
         self.store.backlog.tie(ties, arrivals)
         return True
 
-    def _score(self, bundles: list[tuple[Task, Stored | None]]) -> None:
+    def _pass_over_the_idle(self, tasks: list[Task]) -> list[Task]:
+        """Gives the others. Most of an application's traces are idle, and need no worker."""
+        idle = without_activity(self.store.database, [t for task in tasks for t in task.trace_ids])
+        self._finish([jobs.without_runs(t) for t in tasks if idle.issuperset(t.trace_ids)])
+        return [task for task in tasks if not idle.issuperset(task.trace_ids)]
+
+    def _score(self, tasks: list[Task]) -> None:
+        """As many of them as fit in memory. The others stay due."""
+        if not tasks:
+            return
+        read = first_bundles(self.store.database, [task.trace_ids for task in tasks])
+        bundles = list(zip(tasks, read, strict=False))
         self._finish([_failed(task, _TOO_LARGE) for task, stored in bundles if stored is None])
         calls = [(task, stored) for task, stored in bundles if stored]
         turns: list[tuple[Task, Stored, list[Trajectory]]] = []

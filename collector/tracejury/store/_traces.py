@@ -53,6 +53,15 @@ def _locate(cursor: Cursor, table: str, traces: list[str]) -> list[tuple[str, li
     ).fetchall()
 
 
+def without_activity(database: Database, traces: list[str]) -> set[str]:
+    """Those that plainly hold no run and have no ties: no span of an agent's, no link, no log."""
+    with database.reading() as cursor:
+        query = f"""SELECT trace_id FROM _store.spans WHERE trace_id {AMONG} GROUP BY trace_id
+                    HAVING bool_and(operation IS NULL AND links::VARCHAR = '[]')
+                    EXCEPT SELECT trace_id FROM _store.logs WHERE trace_id {AMONG}"""
+        return set(column(cursor, query, traces, traces))
+
+
 def standing_alone(database: Database, traces: list[str]) -> set[str]:
     """Those that plainly have no ties: one tree without links, with an agent outermost in it.
 
