@@ -35,7 +35,7 @@ def delete(
     url: Url = None,
     output: Format = OutputFormat.TEXT,
 ) -> None:
-    """Delete runs or a conversation for good, with their spans, logs and reports."""
+    """Delete runs or a conversation, with their spans, logs and reports."""
     if bool(ids) == bool(conversation):
         raise typer.BadParameter("give either the ids of runs, or --conversation")
     from tracejury.collector import connect
