@@ -7,7 +7,10 @@ import pytest
 from tests.support.collector import deliver, send
 from tests.support.spans import NOW_NS, Trace
 from tracejury.collector import _judge, connect
+from tracejury.collector._crew import Crew
+from tracejury.collector._judge import Brief
 from tracejury.evaluator import evaluate
+from tracejury.evaluator._options import make_plan
 from tracejury.store import Selection
 from tracejury.trajectory import rebuild
 from tracejury.trajectory._conversation import MOST_HISTORY_STEPS
@@ -119,3 +122,14 @@ def test_turns_in_any_order_end_as_in_a_file(store):
     score(store, *(spans[start::5] for start in range(5)))
 
     assert list(store.trajectories()) == rebuild(spans)
+
+
+def test_long_steps_take_up_more_of_a_history(store):
+    turns = [turn(number, results=["x " * 500_000]) for number in range(1, 9)]
+    spans = [span for each in turns for span in each]
+    store.add(spans)
+    store.score_with(Crew(Brief(make_plan(checks=["efficiency"]))), 60)
+
+    runs = list(store.trajectories())
+    assert [sum(step.kind == "tool" for step in run.history) for run in runs[3:]] == [3, 4, 4, 4, 4]
+    assert runs == rebuild(spans)

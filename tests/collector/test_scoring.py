@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.collector import agent_run, eventually, send
 from tests.support.jurors import MODEL, ballot
-from tracejury.collector import Collector, _judge
+from tracejury.collector import Collector, _judge, _round, _scoring
+from tracejury.store._database import StoreFailedError
 from tracejury.trajectory import TracejuryError, rebuild
 
 NEVER = 3600
@@ -141,3 +142,21 @@ def test_the_jury_sits_once_and_only_on_a_complete_run(start, model):
     collector.client.wait_until_scored()
     assert len(model.requests) == asked
     assert collector.rows("SELECT certification IS NOT NULL FROM runs") == [(True,)]
+
+
+def test_a_trace_that_the_store_cannot_read_is_singled_out(start, monkeypatch):
+    poison, read = agent_run(7)[0].trace_id, _round.first_bundles
+
+    def fragile(database, bundles):
+        if [poison] in bundles:
+            raise StoreFailedError("out of memory")
+        return read(database, bundles)
+
+    monkeypatch.setattr(_round, "first_bundles", fragile)
+    monkeypatch.setattr(_scoring, "_PAUSE_AFTER_ERROR", 0)
+    collector = start(idle_timeout=0.05)
+    send(collector, [span for number in range(12) for span in agent_run(number)])
+    collector.client.wait_until_scored()
+
+    assert collector.rows("SELECT count(score) FROM runs") == [(11,)]
+    assert collector.rows("SELECT trace_id, state FROM unscored") == [(poison, "failed")]

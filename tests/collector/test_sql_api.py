@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.collector import agent_run
 from tracejury.collector import _sql_api, connect
-from tracejury.collector._sql_api import ARROW, answer
+from tracejury.collector._sql_api import answer
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
 
@@ -56,7 +56,7 @@ def test_the_manuals_request_gets_the_manuals_answer(store):
     [
         ("text/html, */*", "json", "application/json"),
         ("image/png, Text/CSV;q=0.9, application/json", "csv", "text/csv"),
-        (ARROW, "arrow", ARROW),
+        ("application/vnd.apache.arrow.stream", "arrow", "application/vnd.apache.arrow.stream"),
         ("application/vnd.apache.parquet", "parquet", "application/vnd.apache.parquet"),
     ],
 )

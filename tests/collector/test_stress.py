@@ -105,7 +105,9 @@ def check_all_stored_once_and_scored(db, load):
 
 def test_twenty_kills_lose_nothing_duplicate_nothing_and_leave_every_run_scored(db):
     draw, load = random.Random(0), Load(pause=0.02)
-    with ExitStack() as last, load.running():
+    with ExitStack() as last:
+        senders = last.enter_context(ExitStack())
+        senders.enter_context(load.running())
         for _ in range(20):
             with ServedCollector(db) as load.collector:
                 load.goes_on()
@@ -121,7 +123,8 @@ def test_twenty_kills_lose_nothing_duplicate_nothing_and_leave_every_run_scored(
                 assert acknowledged <= set(stored_ids(store))
         load.collector = last.enter_context(ServedCollector(db))
         load.goes_on()
-    check_all_stored_once_and_scored(db, load)
+        senders.close()
+        check_all_stored_once_and_scored(db, load)
 
 
 @pytest.fixture

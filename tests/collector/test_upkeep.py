@@ -1,22 +1,27 @@
 """Deletion, retention and backup."""
 
+import gc
 import json
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 
+import httpx
 import pytest
 
 from tests.support.collector import agent_run, deliver, eventually, send
 from tests.support.command import tracejury
 from tests.support.spans import NOW_NS, Trace
 from tracejury.collector import connect
+from tracejury.collector._direct import Direct
+from tracejury.evaluator import evaluate
 from tracejury.store import Selection
 from tracejury.store._backup import pieces, write_copy
 from tracejury.store._deleting import expired
 from tracejury.store._schema import PUBLIC_TABLES, TABLES
 from tracejury.store._store import Store
-from tracejury.trajectory import LogRecord, TracejuryError
+from tracejury.trajectory import LogRecord, TracejuryError, Trajectory, rebuild
 
 TRACES = "SELECT DISTINCT trace_id FROM spans ORDER BY 1"
 
@@ -29,10 +34,10 @@ def note(number=None):
     return LogRecord(trace_id=number and trace_of(number), time_ns=1, body=f"note {number}")
 
 
-def turn(number, conversation, result):
+def turn(number, conversation, result, answer="Ok."):
     trace = Trace(f"{number:032x}", NOW_NS + number * 10**9)
     root = trace.agent(
-        "a", asked="Hi", answered="Ok.", extra={"gen_ai.conversation.id": conversation}
+        "a", asked="Hi", answered=answer, extra={"gen_ai.conversation.id": conversation}
     )
     trace.tool(root, "lookup", {}, result)
     return trace.spans
@@ -58,14 +63,63 @@ def test_a_deleted_run_leaves_no_row_and_can_be_sent_again(start, db):
     assert len(collector.rows("FROM runs")) == 2
 
 
-def test_a_deleted_turn_leaves_the_history_of_later_turns(start):
-    collector = start()
-    deliver(collector, turn(1, "c", "passport 4711") + turn(2, "c", "fine"))
-    collector.client.delete(Selection([f"{1:032x}"]))
-    collector.client.wait_until_scored()
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_deleted_turn_leaves_the_history_and_evidence_of_later_turns_at_once(db, is_saved):
+    spans = turn(1, "c", "ZX4711 is on Elm Street") + turn(2, "c", "fine", "Yours is ZX4711.")
+    with Store(db, create=True) as store:
+        client = Direct(store)
+        client.add(spans)
+        for run in rebuild(spans) if is_saved else ():
+            client.save(run, evaluate(run))
+        client.wait_until_scored()
+        assert list(client.reports())[1].claims[0].evidence
 
-    assert tables_with(collector._store, "passport 4711") == set()
-    assert len(collector.rows("FROM runs")) == 1
+        client.delete(Selection([f"{1:032x}"]))
+        assert tables_with(store, "Elm Street") == set()
+        assert [report.claims[0].evidence for report in client.reports()] == [[]]
+        client.wait_until_scored()
+        assert [report.verdict == "pass" for report in client.reports()] == [is_saved]
+
+
+def test_a_masked_conversation_is_deleted_by_its_plain_id(start):
+    collector = start(mask="personal")
+    deliver(collector, turn(1, "ann@example.org", "a"))
+    assert collector.client.delete(Selection(conversation_id="ann@example.org")).runs == 1
+
+
+def test_a_trace_does_not_expire_while_runs_join_it_to_a_young_one(db):
+    with Store(db, create=True) as store:
+        store.add(agent_run(1) + agent_run(2))
+        moment = time.time()
+        store.add(agent_run(3))
+        for name, numbers in {"a": (1, 2), "b": (2, 3)}.items():
+            run = Trajectory(run_id=name, trace_ids=list(map(trace_of, numbers)))
+            store.save(run, evaluate(run))
+
+        assert not store.sweep(expired, moment)
+
+
+def test_a_reader_that_hangs_up_leaves_no_transaction_open(start):
+    collector = start(score=False)
+    filler = {"filler": "x" * 20_000}
+    send(collector, [replace(agent_run(n)[0], attributes=filler) for n in range(2_000)])
+    with httpx.stream(
+        "POST", f"{collector.http_url}/api/spans", json={}, trust_env=False
+    ) as answer:
+        next(answer.iter_raw())
+    collector.client.delete(Selection([trace_of(1)]))
+
+    def is_checkpointed():
+        with suppress(TracejuryError):
+            collector._store.database.checkpoint()
+        log = collector.db.with_name(f"{collector.db.name}.wal")
+        return not log.exists() or log.stat().st_size < 10_000
+
+    gc.disable()
+    try:
+        eventually(is_checkpointed, 10)
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("score", [True, False])

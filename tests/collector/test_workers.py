@@ -7,10 +7,11 @@ import pytest
 from tests.support.collector import agent_run, deliver
 from tests.support.command import tracejury
 from tests.support.jurors import MODEL, ballot
+from tests.support.spans import Trace
 from tracejury.collector import connect
 from tracejury.evaluator import evaluate
 from tracejury.readers._otlp import encode_spans, to_json
-from tracejury.trajectory import rebuild
+from tracejury.trajectory import LogRecord, rebuild
 
 SCORERS = """
 import os, signal, time
@@ -20,8 +21,12 @@ def fragile(run):
     if run.agent == "crashes" and not os.path.exists(__file__ + ".mended"):
         os.kill(os.getpid(), signal.SIGKILL)
     if run.agent == "hangs":
+        os.fork()  # Its child must not keep us waiting either.
         time.sleep(600)
     return True
+
+def unaware(run):
+    return '@' not in run.goal
 
 def brief(run):
     return len(run.final_answer) < 5
@@ -51,6 +56,9 @@ def test_a_run_that_crashes_or_hangs_its_scorer_costs_no_other(start, db, scorer
         ("failed", "its worker was killed by signal 9"),
         ("failed", "scoring took over 3 s"),
     ]
+
+    deliver(collector, [LogRecord(trace_id=agent_run(1)[0].trace_id, time_ns=1, body="late")])
+    assert len(collector.rows("FROM unscored WHERE state = 'failed'")) == 2
 
     scorers.with_suffix(".py.mended").touch()
     assert tracejury("rescore", "--agent", "crashes", "--db", db).returncode == 0
@@ -113,3 +121,27 @@ def test_rescore_says_when_no_run_matches(db):
         pass
     done = tracejury("rescore", "--agent", "nobody", "--db", db)
     assert (done.returncode, "no stored run matches" in done.stderr) == (3, True)
+
+
+@pytest.mark.stress
+def test_a_run_keeps_its_report_if_the_collector_cannot_score_it_again(start, db, scorers):
+    with connect(db, create=True) as store:
+        store.add(agent_run(agent="crashes"))
+        store.wait_until_scored()
+    collector = start(workers=1, scorers=[f"{scorers}:fragile"])
+
+    done = tracejury("rescore", "--db", db)
+    assert (done.returncode, "keeps its report: its worker was killed" in done.stderr) == (3, True)
+    assert collector.rows(RESULTS) == [("crashes", "pass", None)]
+
+
+def test_what_was_stored_before_masking_is_masked_for_a_commands_scorers(start, db, scorers):
+    trace = Trace()
+    trace.agent("a", asked="I am ann@example.org.", answered="Hello.")
+    with connect(db, create=True) as store:
+        store.add(trace.spans)
+        store.wait_until_scored()
+    collector = start(mask="personal")
+
+    tracejury("rescore", "--db", db, "--scorer", f"{scorers}:unaware", "--workers", 0)
+    assert collector.rows("SELECT score FROM scores WHERE metric = 'unaware'") == [(1,)]

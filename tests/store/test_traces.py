@@ -1,12 +1,17 @@
 """The store's shortcuts agree with rebuilding."""
 
+import json
 import random
 
 from tests.support.spans import Trace, assistant, user
+from tracejury.semconv._content import Event
 from tracejury.store._traces import standing_alone, without_activity
 from tracejury.trajectory import rebuild
 from tracejury.trajectory._span import Link
 from tracejury.trajectory._ties import Ties, ties_of
+
+DETAILS = "gen_ai.client.inference.operation.details"
+A_CALL = {"gen_ai.operation.name": "chat", "gen_ai.input.messages": json.dumps([user("Hi")])}
 
 
 def any_trace(number):
@@ -20,6 +25,7 @@ def any_trace(number):
     for _ in range(draw.randint(1, 4)):
         span = draw.choice(makers)(draw.choice([None, *trace.spans * 3]))
         span.links += [Link("f" * 32, "f" * 16)] * (draw.random() < 0.1)
+        span.events += [Event(DETAILS, 1, A_CALL)] * (draw.random() < 0.1)
     return trace.spans
 
 

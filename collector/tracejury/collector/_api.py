@@ -1,15 +1,15 @@
 """The store over HTTP, since no other process can open the file. Each handler runs in a thread."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Callable
 
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response
 
 from tracejury.collector import _sql_api
 from tracejury.collector import _wire as wire
-from tracejury.collector._intake import MIB, Intake
-from tracejury.collector._masking import Masker
+from tracejury.collector._intake import Intake
+from tracejury.collector._masking import Masker, spellings
 from tracejury.collector._status import Status
+from tracejury.collector._streaming import streamed
 from tracejury.scoring import Report
 from tracejury.store._backup import pieces
 from tracejury.store._run_rows import digest, run_rows
@@ -43,7 +43,7 @@ class Api:
             "/api/run-ids": self._run_ids,
             "/api/backlog": self._backlog,
             "/api/status": lambda _: Response(wire.STATUS.write(status()), media_type=_JSON),
-            "/api/backup": lambda _: _stream(map(wire.framed, pieces(store.database))),
+            "/api/backup": lambda _: streamed(map(wire.framed, pieces(store.database))),
         }
         self.changes: dict[str, Handler] = {
             "/api/add": self._add,
@@ -58,16 +58,17 @@ class Api:
 
     def _trajectories(self, body: bytes) -> Response:
         found = self._store.trajectories(wire.SELECTION.read(body))
-        return _stream(map(wire.TRAJECTORY.write, found))
+        # Some may be from before masking began, and the caller may put them in a prompt.
+        return streamed(wire.TRAJECTORY.write(self._as_served(run)) for run in found)
 
     def _reports(self, body: bytes) -> Response:
-        return _stream(map(wire.REPORT.write, self._store.reports(wire.SELECTION.read(body))))
+        return streamed(map(wire.REPORT.write, self._store.reports(wire.SELECTION.read(body))))
 
     def _spans(self, body: bytes) -> Response:
-        return _stream(map(wire.SPAN.write, self._store.spans(wire.SELECTION.read(body))))
+        return streamed(map(wire.SPAN.write, self._store.spans(wire.SELECTION.read(body))))
 
     def _logs(self, body: bytes) -> Response:
-        return _stream(map(wire.LOG.write, self._store.logs(wire.SELECTION.read(body))))
+        return streamed(map(wire.LOG.write, self._store.logs(wire.SELECTION.read(body))))
 
     def _run_ids(self, body: bytes) -> Response:
         ids = self._store.run_ids(wire.SELECTION.read(body))
@@ -98,7 +99,7 @@ class Api:
                 Revision(digest(result.trajectory), run_rows(*self._masked(result)))
                 for result in map(wire.RESULT.read, body.splitlines())
             ]
-            return JSONResponse({"runs": self._store.rescoring.revise(revisions)})
+            return JSONResponse({"runs": self._store.rescoring.revise(revisions, self._as_served)})
 
     def _rescore(self, body: bytes) -> Response:
         asked = wire.RESCORE.read(body)
@@ -106,27 +107,15 @@ class Api:
         return Response(wire.QUEUED.write(queued), media_type=_JSON)
 
     def _delete(self, body: bytes) -> Response:
-        deleted = self._store.delete(wire.SELECTION.read(body))
+        deleted = self._store.delete(
+            *spellings(self._store.database.path, wire.SELECTION.read(body))
+        )
         return Response(wire.DELETED.write(deleted), media_type=_JSON)
+
+    def _as_served(self, run: Trajectory) -> Trajectory:
+        return self._masker.run(run) if self._masker else run
 
     def _masked(self, result: wire.Result) -> tuple[Trajectory, Report]:
         if self._masker is None:
             return result.trajectory, result.report
         return self._masker.result(result.trajectory, result.report)
-
-
-def _stream(lines: Iterator[bytes]) -> Response:
-    chunks = _chunks(lines)
-    # Taken now, so that a query that fails is answered with its reason.
-    first = next(chunks)
-    return StreamingResponse(chain([first], chunks), media_type="application/octet-stream")
-
-
-def _chunks(lines: Iterator[bytes]) -> Iterator[bytes]:
-    chunk = bytearray()
-    for line in lines:
-        chunk += line
-        if len(chunk) >= MIB:
-            yield bytes(chunk)
-            chunk.clear()
-    yield bytes(chunk)

@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tracejury.collector._judge import Brief
+from tracejury.trajectory import TracejuryError
 
 Result = TypeVar("Result")
 Arguments = tuple[Any, ...]
 
 REPORT_EVERY = 1.0
+
+
+class NoWorkerError(TracejuryError):
+    """No job is at fault."""
 
 
 @dataclass(frozen=True, slots=True)

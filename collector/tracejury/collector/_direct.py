@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from tracejury.collector._connection import Connection, still_unscored
+from tracejury.collector._masking import spellings
 from tracejury.collector._status import Status
 from tracejury.scoring._report import Report
 from tracejury.store._backup import pieces
@@ -68,7 +69,7 @@ class Direct(Connection):
                 raise still_unscored(left, timeout)
 
     def delete(self, selection: Selection) -> Deleted:
-        return self._store.delete(selection)
+        return self._store.delete(*spellings(self._store.database.path, selection))
 
     def _pieces(self) -> Iterator[bytes]:
         return pieces(self._store.database)

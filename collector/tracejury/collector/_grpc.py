@@ -36,6 +36,9 @@ def serving_grpc(
         ("grpc.max_receive_message_length", intake.limits.request_bytes),
         # A sender that vanishes in mid-call must not keep its place in the queue for hours.
         ("grpc.keepalive_time_ms", 60_000),
+        # Nor must one that stalls. Exporters connect again unnoticed.
+        ("grpc.max_connection_age_ms", 240_000),
+        ("grpc.max_connection_age_grace_ms", 60_000),
     ]
     threads = intake.limits.queued_requests + _SPARE_THREADS
     with ThreadPoolExecutor(threads, thread_name_prefix="tracejury-grpc") as pool:

@@ -25,7 +25,7 @@ class Brief:
 
     def masked(self, run: Trajectory) -> Trajectory:
         """What was stored before masking was turned on must reach no prompt either."""
-        return self.masker.result(run, _blank(run, ""))[0] if self.masker else run
+        return self.masker.run(run) if self.masker else run
 
 
 def tie(_: Brief, stored: Stored) -> Ties:
@@ -60,6 +60,8 @@ def give_up(brief: Brief, task: Task, stored: Stored, reason: str) -> Outcome:
     outcome = failed(task, reason)
     runs = map(brief.masked, _runs_of(task, stored))
     outcome.runs = [run_rows(run, _blank(run, reason)) for run in runs]
+    for rows in outcome.runs:
+        rows.run["digest"] = ""  # So that it never passes for unchanged, and is tried again.
     return outcome
 
 
@@ -78,10 +80,6 @@ def report_on(brief: Brief, run: Trajectory) -> Report:
 def judge_again(brief: Brief, run: Trajectory) -> Revision:
     masked = brief.masked(run)
     return Revision(digest(run), run_rows(masked, report_on(brief, masked)))
-
-
-def not_judged_again(run: Trajectory, reason: str) -> Revision:
-    return Revision(digest(run), run_rows(run, _blank(run, reason)), ("failed", reason))
 
 
 def _blank(run: Trajectory, reason: str) -> Report:

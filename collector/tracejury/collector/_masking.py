@@ -12,7 +12,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from tracejury.redaction._masking import KEY_VARIABLE, Masking
-from tracejury.scoring._report import Claim, Evidence, Report
+from tracejury.scoring._report import Claim, Evidence, Report, evidence_holders
+from tracejury.store import Selection
 from tracejury.trajectory import Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Origin, Telemetry
 
@@ -42,6 +43,15 @@ def mask_key(db: Path) -> bytes:
         raise TracejuryError(f"{path}: {error.strerror}") from error
 
 
+def spellings(db: Path, selection: Selection) -> list[Selection]:
+    """A conversation's id may be an address, which is then stored under its mask."""
+    has_key = os.environ.get(KEY_VARIABLE) or Path(f"{db.resolve()}.key").exists()
+    if not (selection.conversation_id and has_key):
+        return [selection]
+    masked = Masking(mask_key(db), True, True).value(selection.conversation_id, "")
+    return list({selection, replace(selection, conversation_id=masked)})
+
+
 class Masker:
     """Picklable. It changes nothing that it is given, and masking twice is masking once."""
 
@@ -61,15 +71,16 @@ class Masker:
                 masked.append(item if origin is item.origin else replace(item, origin=origin))
         return masked
 
+    def run(self, trajectory: Trajectory) -> Trajectory:
+        masked: Trajectory = _masked(trajectory, self._masking.value)
+        return masked
+
     def result(self, trajectory: Trajectory, report: Report) -> tuple[Trajectory, Report]:
         """Quotes are found again in the masked run, so their offsets stay true."""
         masking = _Recalling(self._masking.key, self._masking.secrets, self._masking.personal)
         run = _masked(trajectory, masking.value)
         report = _masked(report, masking.in_report)
-        jury_metrics = report.jury.metrics.values() if report.jury else ()
-        jury_findings = [finding for metric in jury_metrics for finding in metric.findings]
-        holders: list[Any] = [*report.claims, *report.findings, *jury_findings]
-        for evidence in (each for holder in holders for each in holder.evidence):
+        for evidence in (each for holder in evidence_holders(report) for each in holder.evidence):
             _place_evidence(evidence, run)
         for claim in report.claims:
             _place_claim(claim, run)

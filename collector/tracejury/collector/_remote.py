@@ -14,7 +14,6 @@ from tracejury.collector._access import TOKEN_VARIABLE, is_loopback
 from tracejury.collector._address import Address
 from tracejury.collector._connection import Connection, still_unscored
 from tracejury.collector._intake import MIB, BusyError
-from tracejury.collector._sql_api import ARROW
 from tracejury.collector._status import Status
 from tracejury.collector._tls import trusting
 from tracejury.scoring._report import Report
@@ -27,7 +26,6 @@ from tracejury.trajectory._span import Telemetry
 _REQUEST_BYTES = 16 * MIB
 _PAUSES_WHEN_BUSY = (0.1, 0.2, 0.5, 1, 2, 4, 8)
 _FIRST_POLL, _LONGEST_POLL = 0.02, 1.0
-_ACCEPT = {"Accept": ARROW}
 
 
 class Remote(Connection):
@@ -39,7 +37,7 @@ class Remote(Connection):
         try:
             self._client = httpx.Client(
                 base_url=self._url,
-                headers=_ACCEPT | ({"Authorization": f"Bearer {token}"} if token else {}),
+                headers={"Authorization": f"Bearer {token}"} if token else {},
                 timeout=httpx.Timeout(120, connect=5),
                 verify=trusting(nearby.certificate if nearby else None, self._url),
                 trust_env=not (nearby or is_loopback(httpx.URL(self._url).host)),
@@ -60,7 +58,7 @@ class Remote(Connection):
         return None
 
     def sql(self, query: str) -> pa.Table:
-        answer = self._post("/api/sql", wire.QUERY.write(wire.Query(query))).content
+        answer = self._post("/api/sql", wire.QUERY.write(wire.Query(query, "arrow"))).content
         try:
             return pa.ipc.open_stream(answer).read_all()
         except (pa.ArrowException, OSError) as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from tracejury.collector import _judge as jobs
-from tracejury.collector._crew import Arguments, Crew, Done, Failure, Result
+from tracejury.collector._crew import Arguments, Crew, Done, Failure, NoWorkerError, Result
 from tracejury.collector._log import log
 from tracejury.store._selection import Selection
 from tracejury.store._store import Store
@@ -21,22 +21,32 @@ _TRACES_AT_ONCE = 512
 # Tying runs ahead of scoring, so that a backlog's fragments are not each scored on their own first.
 _TIED_IN_A_ROUND = 4 * _TRACES_AT_ONCE
 _RESCORED_AT_ONCE = 128
+# Each is given a history, of up to some megabytes.
+_TURNS_AT_ONCE = 32
+_MOST_SETBACKS = 5
 _TOO_LARGE = f"its spans hold over {LARGEST // 2**20} MiB, which is too much to rebuild"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Round:
     store: Store
     crew: Crew
     is_late: Callable[[], bool] = lambda: False
     """Once it is, what is unfinished stays queued."""
+    _at_once: int = _TRACES_AT_ONCE
+    _setbacks: int = 0
 
     def score_some(self, quiet_before: float) -> bool:
         """Do a batch of what is due. False if none was."""
         self.store.backlog.take_up()
         tied = self.tie_some()
-        if tasks := self.store.backlog.due(quiet_before, _TRACES_AT_ONCE):
-            self._score(self._pass_over_the_idle(tasks))
+        if tasks := self.store.backlog.due(quiet_before, self._at_once):
+            try:
+                self._score(self._pass_over_the_idle(tasks))
+            except Exception as error:
+                self._narrow_down(tasks, error)
+                raise
+            self._at_once, self._setbacks = min(2 * self._at_once, _TRACES_AT_ONCE), 0
         return bool(tied or tasks)
 
     def rescore_some(self) -> bool:
@@ -44,14 +54,11 @@ class Round:
             return False
         runs = [run for run in self.store.trajectories(Selection(ids)) if run.run_id in ids]
         for done in self._do(jobs.judge_again, [(run,) for run in runs]):
-            self.store.rescoring.revise(
-                [
-                    jobs.not_judged_again(runs[index], each.reason)
-                    if isinstance(each, Failure)
-                    else each
-                    for index, each in done
-                ]
-            )
+            self.store.rescoring.revise([it for _, it in done if not isinstance(it, Failure)])
+            if reasons := {
+                runs[at].run_id: it.reason for at, it in done if isinstance(it, Failure)
+            }:
+                self.store.rescoring.note_failures(reasons)
         if not self.is_late():
             self.store.rescoring.strike_off(ids)
         return True
@@ -74,6 +81,15 @@ class Round:
             unread = unread[len(bundles) :]
         self.store.backlog.tie(ties, arrivals)
         return True
+
+    def _narrow_down(self, tasks: list[Task], error: Exception) -> None:
+        """A trace that the store can never read or write must not hold up the rest for ever."""
+        self._at_once = max(len(tasks) // 4, 1)
+        self._setbacks += len(tasks) == 1
+        is_its_own = not (isinstance(error, NoWorkerError) or self.store.database.lacks_room())
+        if self._setbacks >= _MOST_SETBACKS and is_its_own:
+            self._finish([_failed(tasks[0], f"{error!a:.300}")])
+            self._setbacks = 0
 
     def _pass_over_the_idle(self, tasks: list[Task]) -> list[Task]:
         """Gives the others. Most of an application's traces are idle, and need no worker."""
@@ -103,9 +119,14 @@ class Round:
 
         for done in self._do(jobs.score, calls):
             take(done, calls)
-        self._add_histories(turns)
-        for judged in self._do(jobs.judge, [(task, runs) for task, _, runs in turns]):
-            take(judged, turns)
+        turns.sort(key=lambda turn: turn[2][0].start_ns or 0)
+        for start in range(0, len(turns), _TURNS_AT_ONCE):
+            some = turns[start : start + _TURNS_AT_ONCE]
+            self._add_histories(some)
+            for judged in self._do(jobs.judge, [(task, runs) for task, _, runs in some]):
+                take(judged, some)
+            for *_, runs in some:
+                runs.clear()
         self._give_up(failures)
 
     def _add_histories(self, turns: Sequence[tuple[Task, Stored, list[Trajectory]]]) -> None:

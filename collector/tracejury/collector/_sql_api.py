@@ -2,37 +2,24 @@
 
 import io
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal
 
 import pyarrow as pa
 from starlette.responses import Response
 
-from tracejury.collector._wire import Line
+from tracejury.collector._wire import QUERY
 from tracejury.store._query import RESULT_LIMIT, too_large
 from tracejury.store._store import Store
 from tracejury.trajectory import TracejuryError
 from tracejury.writers._rows import pieces
 from tracejury.writers._table import csv_lines, json_document
 
-ARROW = "application/vnd.apache.arrow.stream"
-
 # As text, a row takes several times this for a moment.
 _HEAVIEST_ROW = 16 * 2**20
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
-    query: str
-    format: Literal["json", "csv", "arrow", "parquet"] | None = None
-
-
-_QUESTION = Line(Question, "query")
-
-
 def answer(store: Store, body: bytes, accept: str) -> Response:
     """Raises TracejuryError for a bad query, and for a result over the limit in its format."""
-    question = _QUESTION.read(body)
+    question = QUERY.read(body)
     media_type, encode = _FORMATS[question.format or _accepted(accept)]
     try:
         content = memoryview(encode(store.sql(question.query, result_limit=RESULT_LIMIT)))
@@ -96,6 +83,6 @@ def _joined(texts: Iterable[str]) -> bytearray:
 _FORMATS: dict[str, tuple[str, Callable[[pa.Table], bytearray | memoryview | pa.Buffer]]] = {
     "json": ("application/json", _json),
     "csv": ("text/csv", _csv),
-    "arrow": (ARROW, _arrow),
+    "arrow": ("application/vnd.apache.arrow.stream", _arrow),
     "parquet": ("application/vnd.apache.parquet", _parquet),
 }

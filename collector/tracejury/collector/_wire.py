@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -22,6 +22,7 @@ _LENGTH_BYTES = 8
 @dataclass(frozen=True, slots=True)
 class Query:
     query: str
+    format: Literal["json", "csv", "arrow", "parquet"] | None = None
 
 
 @dataclass(frozen=True, slots=True)

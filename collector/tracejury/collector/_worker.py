@@ -15,7 +15,7 @@ _GRACE = 5.0
 
 
 def main() -> None:
-    # A signal to the whole group is for the collector, which has work to finish first.
+    # A signal to every process of a service is for the collector, which has work to finish first.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     if hasattr(os, "nice"):

@@ -1,7 +1,9 @@
 """A crew of processes, in which a job that crashes or hangs costs nothing but itself."""
 
 import math
+import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -12,13 +14,23 @@ from contextlib import suppress
 from queue import LifoQueue
 from typing import Any
 
-from tracejury.collector._crew import REPORT_EVERY, Arguments, Crew, Done, Failure, Result
+from tracejury.collector._crew import (
+    REPORT_EVERY,
+    Arguments,
+    Crew,
+    Done,
+    Failure,
+    NoWorkerError,
+    Result,
+)
 from tracejury.collector._judge import Brief
 from tracejury.collector._log import log
 from tracejury.trajectory import TracejuryError
 
 # A worker may be killed from outside, through no fault of the run that it holds.
 _ATTEMPTS = 3
+# Caches fill, and a scorer of the user's may leak.
+_JOBS_IN_A_LIFE = 5_000
 _SECONDS_TO_START = 120.0
 _TIMEOUT, _TIMEOUT_WITH_MODELS = 60.0, 900.0
 
@@ -82,7 +94,7 @@ class Workers(Crew):
                     self.lost += 1
                     log.warning("a scoring worker was lost: %s", error)
                     if not attempts_left and not error.had_started:
-                        raise TracejuryError(f"no worker can start: {error}") from error
+                        raise NoWorkerError(f"no worker can start: {error}") from error
                     if error.had_started and (error.was_late or not attempts_left):
                         return Failure(str(error))
         finally:
@@ -100,15 +112,19 @@ class _Worker:
         self._timeout = timeout
         self._process: subprocess.Popen[bytes] | None = None
         self._deadline = math.inf
+        self._jobs = 0
 
     def call(self, job: Callable[..., Any], arguments: Arguments) -> Any:
+        self._jobs += 1
+        if self._jobs % _JOBS_IN_A_LIFE == 0:
+            self.end()
         if self._process is None:
             self._start()
         return self._ask((job, arguments), self._timeout)
 
     def kill_if_busy_past(self, moment: float) -> None:
         if (process := self._process) and self._deadline < moment:
-            process.kill()
+            _kill(process)
 
     def end(self) -> int | None:
         """Gives the exit code."""
@@ -119,14 +135,16 @@ class _Worker:
             # One that is on its way out is left to give its own code.
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0 if self._deadline == math.inf else 0.5)
-            process.kill()
+            _kill(process)
         return process.wait()
 
     def _start(self) -> None:
         # With our own path, so that it finds a scorer's module wherever we did.
         start = "import sys; sys.path = sys.argv[1:]; import tracejury.collector._worker as w"
         command = [sys.executable, "-c", f"{start}; w.main()", *map(str, sys.path)]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
         try:
             self._ask((self._brief, self._timeout), _SECONDS_TO_START)
         except _LostError as error:
@@ -155,3 +173,12 @@ class _Worker:
             raise lost from error
         finally:
             self._deadline = math.inf
+
+
+def _kill(worker: subprocess.Popen[bytes]) -> None:
+    """With whatever a scorer has started, which may hold the worker's pipes open."""
+    if sys.platform == "win32":
+        worker.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(worker.pid, signal.SIGKILL)

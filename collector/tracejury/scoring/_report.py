@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from tracejury.scoring._context_report import ContextAssessment
 from tracejury.scoring._evidence import Evidence as Evidence
-from tracejury.scoring._jury_report import JuryResult
+from tracejury.scoring._jury_report import JuryFinding, JuryResult
 from tracejury.semconv._content import Severity
 
 Verdict = Literal["pass", "warn", "fail", "incomplete"]
@@ -91,3 +91,9 @@ class Report(BaseModel):
         grave = [each for each in self.findings if each.severity in ("critical", "high")]
         lesser = [each for each in self.findings if each.severity == "medium"]
         return next(iter(grave or lesser), None)
+
+
+def evidence_holders(report: Report) -> list[Claim | Finding | JuryFinding]:
+    jury_metrics = report.jury.metrics.values() if report.jury else ()
+    jury_findings = [finding for metric in jury_metrics for finding in metric.findings]
+    return [*report.claims, *report.findings, *jury_findings]

@@ -86,7 +86,10 @@ class Backlog:
     def tie(self, ties: Mapping[str, Ties], arrivals: Mapping[str, int]) -> None:
         """Group the traces by the ties that they had at those arrivals."""
         with self._database.writing() as cursor:
-            cut = regroup(self._database, cursor, ties)
+            # Some may have been deleted meanwhile.
+            query = f"SELECT DISTINCT trace_id FROM _store.untied WHERE trace_id {AMONG}"
+            left = set(column(cursor, query, list(ties)))
+            cut = regroup(self._database, cursor, {t: own for t, own in ties.items() if t in left})
             self.queue_again(cursor, cut, min(arrivals.values()))
             change(
                 cursor,
@@ -156,9 +159,12 @@ class Backlog:
 
     def queue_later_turns(
         self, cursor: Cursor, changed: Collection[Place], arrival: int, but: Collection[str] = ()
-    ) -> None:
-        traces = [trace for trace in later_turns(cursor, changed) if trace not in but]
+    ) -> list[str]:
+        """Those that we scored. Gives a trace of each."""
+        ours = (turn for turn in later_turns(cursor, changed) if not turn.was_saved)
+        traces = [turn.first_trace for turn in ours if turn.first_trace not in but]
         self.queue_again(cursor, traces, arrival)
+        return traces
 
     def queue_again(self, cursor: Cursor, trace_ids: Sequence[str], arrival: int) -> None:
         """It goes under the arrival that caused it, so whoever waits for that waits for this."""

@@ -107,8 +107,8 @@ class Database:
                 yield cursor
         except duckdb.Error as error:
             if isinstance(error, duckdb.FatalException):
-                self.broken = first_line(error)
-            raise StoreFailedError(f"{self.path}: {first_line(error)}") from error
+                self.broken = _first_line(error)
+            raise StoreFailedError(f"{self.path}: {_first_line(error)}") from error
         except MemoryError as error:
             raise StoreFailedError(f"{self.path}: out of memory") from error
         except RuntimeError as error:
@@ -171,7 +171,7 @@ def _arrow_schema(cursor: Cursor, table: str) -> pa.Schema:
     return pa.schema(each.with_type(pa.json_()) if kind == "JSON" else each for each, kind in kinds)
 
 
-def first_line(error: Exception) -> str:
+def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
@@ -219,7 +219,7 @@ def _attach(connection: Cursor, path: Path, read_only: bool) -> None:
     except duckdb.Error as error:
         if "Could not set lock" in str(error):
             raise StoreHeldError(f"{path} is held by another process") from error
-        raise TracejuryError(f"{path} cannot be opened: {first_line(error)}") from error
+        raise TracejuryError(f"{path} cannot be opened: {_first_line(error)}") from error
 
 
 def _check_magic(path: Path) -> None:

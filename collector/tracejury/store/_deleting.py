@@ -36,17 +36,18 @@ class Doomed:
     """Log records of no trace go if they were received before this time."""
 
 
-def selected(cursor: Cursor, selection: Selection) -> Doomed:
+def selected(cursor: Cursor, selections: Collection[Selection]) -> Doomed:
     """A conversation's traces are also found where they have not been scored."""
-    of_runs, parameters = run_condition(selection)
-    runs = column(cursor, f"SELECT run_id FROM _store.runs WHERE {of_runs}", *parameters)
-    condition, parameters = span_condition(selection)
-    traces = column(
-        cursor, f"SELECT DISTINCT trace_id FROM {_RECEIVED} WHERE {condition}", *parameters
-    )
-    if selection == Selection(conversation_id=selection.conversation_id):
-        query = "SELECT DISTINCT trace_id FROM _store.spans WHERE conversation_id = ?"
-        traces += column(cursor, query, selection.conversation_id)
+    runs, traces = [], []
+    for selection in selections:
+        of_runs, parameters = run_condition(selection)
+        runs += column(cursor, f"SELECT run_id FROM _store.runs WHERE {of_runs}", *parameters)
+        condition, parameters = span_condition(selection)
+        query = f"SELECT DISTINCT trace_id FROM {_RECEIVED} WHERE {condition}"
+        traces += column(cursor, query, *parameters)
+        if selection == Selection(conversation_id=selection.conversation_id):
+            query = "SELECT DISTINCT trace_id FROM _store.spans WHERE conversation_id = ?"
+            traces += column(cursor, query, selection.conversation_id)
     return Doomed(set(traces), set(runs))
 
 
@@ -54,8 +55,9 @@ def expired(cursor: Cursor, before: float) -> Doomed:
     """Some of the traces that have gained nothing since, and share no run with one that has."""
     traces = column(
         cursor,
-        f"""WITH old AS (SELECT DISTINCT trace_id FROM {_RECEIVED} WHERE received_at < $1),
-            parts AS (
+        f"""WITH RECURSIVE old AS (
+                SELECT DISTINCT trace_id FROM {_RECEIVED} WHERE received_at < $1
+            ), parts AS (
                 SELECT run_id, unnest(trace_ids) AS trace_id FROM _store.runs
                 WHERE len(trace_ids) > 1
             ), young AS (
@@ -63,7 +65,7 @@ def expired(cursor: Cursor, before: float) -> Doomed:
                     FROM old UNION SELECT trace_id FROM parts)
             ), spared AS (
                 FROM young UNION SELECT trace_id FROM parts
-                WHERE run_id IN (SELECT run_id FROM parts SEMI JOIN young USING (trace_id))
+                WHERE run_id IN (SELECT run_id FROM parts SEMI JOIN spared USING (trace_id))
             )
             FROM old ANTI JOIN spared USING (trace_id)
             WHERE trace_id IS NOT NULL LIMIT {_TRACES_AT_ONCE}""",
@@ -101,11 +103,11 @@ def delete(database: Database, cursor: Cursor, doomed: Doomed) -> tuple[Deleted,
     while _widen(cursor, doomed):
         pass
     traces = list(doomed.traces)
-    logs = _count(cursor, "logs", "trace_id IS NULL AND received_at < ?", doomed.loose_logs_before)
+    logs = _remove(cursor, "logs", "trace_id IS NULL AND received_at < ?", doomed.loose_logs_before)
     if not (traces or doomed.runs):
         return Deleted(logs=logs), set()
-    logs += _count(cursor, "logs", f"trace_id {AMONG}", traces)
-    spans = _count(cursor, "spans", f"trace_id {AMONG}", traces)
+    logs += _remove(cursor, "logs", f"trace_id {AMONG}", traces)
+    spans = _remove(cursor, "spans", f"trace_id {AMONG}", traces)
     for table in _OF_TRACES:
         change(cursor, f"DELETE FROM _store.{table} WHERE trace_id {AMONG}", traces)
     replaced = replace_runs(database, cursor, (), doomed.runs, {})
@@ -125,5 +127,5 @@ def _widen(cursor: Cursor, doomed: Doomed) -> bool:
     return len(doomed.traces) > before
 
 
-def _count(cursor: Cursor, table: str, condition: str, value: float | Collection[str]) -> int:
+def _remove(cursor: Cursor, table: str, condition: str, value: float | Collection[str]) -> int:
     return int(column(cursor, f"DELETE FROM _store.{table} WHERE {condition}", value)[0])

@@ -1,6 +1,6 @@
 """Giving stored runs new reports, while the runs themselves stay as they are."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tracejury.store._backlog import Backlog
@@ -11,6 +11,7 @@ from tracejury.store._selection import Selection, run_condition, span_condition
 from tracejury.store._statements import AMONG, change, column
 from tracejury.store._tasks import Excuse, Revision
 from tracejury.store._trajectories import stored_trajectories
+from tracejury.trajectory import Trajectory
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,19 @@ class Rescoring:
         with self._database.writing() as cursor:
             change(cursor, f"DELETE FROM _store.stale WHERE run_id {AMONG}", list(run_ids))
 
-    def revise(self, revisions: Sequence[Revision]) -> int:
+    def note_failures(self, reasons: Mapping[str, str]) -> None:
+        """By run id. The runs keep their reports."""
+        with self._database.writing() as cursor:
+            query = f"SELECT run_id, unnest(trace_ids) FROM _store.runs WHERE run_id {AMONG}"
+            traces = cursor.execute(query, [list(reasons)]).fetchall()
+            excuses: dict[str, Excuse] = {t: ("failed", reasons[run_id]) for run_id, t in traces}
+            replace_runs(self._database, cursor, (), (), excuses)
+
+    def revise(
+        self,
+        revisions: Sequence[Revision],
+        as_read: Callable[[Trajectory], Trajectory] = lambda run: run,
+    ) -> int:
         """A run that has changed or gone since it was read is left alone. Counts the others."""
         with self._database.writing() as cursor:
             stored = cursor.execute(
@@ -62,20 +75,19 @@ class Rescoring:
                 [[each.rows.run_id for each in revisions]],
             ).fetchall()
             kept = {(run_id, own): rest for run_id, own, *rest in stored}
-            # A run stored by an earlier version reads back with new fields, and a new digest.
+            # A run stored by an earlier version reads back with new fields, or masked.
             if others := [
                 e.rows.run_id for e in revisions if (e.rows.run_id, e.digest) not in kept
             ]:
                 states = {run_id: rest for run_id, _, *rest in stored}
                 for run in stored_trajectories(cursor, f"run_id {AMONG}", [others]):
-                    kept[run.run_id, digest(run)] = states[run.run_id]
+                    kept[run.run_id, digest(as_read(run))] = states[run.run_id]
             runs: list[RunRows] = []
-            excuses: dict[str, Excuse | None] = {}
             for each in revisions:
                 if state := kept.get((each.rows.run_id, each.digest)):
                     each.rows.run["saved_after"], each.rows.run["final"] = state
                     runs.append(each.rows)
-                    excuses |= dict.fromkeys(each.rows.trace_ids, each.excuse)
+            excuses = {trace: None for run in runs for trace in run.trace_ids}
             replaced = replace_runs(self._database, cursor, runs, (), excuses)
             self._on_results([replace(each, rescored=True) for each in replaced.changes])
         return len(runs)

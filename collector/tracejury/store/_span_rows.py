@@ -16,7 +16,7 @@ from tracejury.store._statements import Row
 from tracejury.trajectory._span import Link, Origin, Span
 
 # Longer values are kept in a column apart, so that a query on the others need not read them.
-SHORT_TEXT = 256
+_SHORT_TEXT = 256
 _SHORT_LIST = 16
 
 _VERBATIM = (
@@ -34,6 +34,10 @@ _VERBATIM = (
     "dropped_events",
     "dropped_links",
 )
+_OF_ANY_LENGTH = (
+    *("name", "status_message", "trace_state", "short_attributes", "long_attributes"),
+    *("events", "links", "resource", "resource_schema_url", "scope"),
+)
 _USAGE = tuple(field.name for field in fields(Usage))
 SPAN_COLUMNS = f"""{", ".join(_VERBATIM)}, span_kind, short_attributes, long_attributes,
     events, links, resource, resource_schema_url, scope"""
@@ -44,21 +48,19 @@ def span_columns(spans: Sequence[Span]) -> dict[str, list[Any]]:
     """Made a column at a time, which is quicker both here and in Arrow."""
     columns = {name: list(map(attrgetter(name), spans)) for name in _VERBATIM}
     short, long = zip(*(_split(span.attributes) for span in spans), strict=True)
-    events = [_records(span.events) for span in spans]
     columns |= {
         "span_kind": [span.kind for span in spans],
         "short_attributes": list(short),
         "long_attributes": list(long),
-        "events": events,
+        "events": [_records(span.events) for span in spans],
         "links": [_records(span.links) for span in spans],
-        "size": [
-            len(a) + len(b or "") + len(c) for a, b, c in zip(short, long, events, strict=True)
-        ],
     }
     origins = {id(span.origin): span.origin for span in spans}
     shared = {key: origin_columns(origin) for key, origin in origins.items()}
     of_origin = [shared[id(span.origin)] for span in spans]
     columns |= {name: [row[name] for row in of_origin] for name in of_origin[0]}
+    texts = zip(*(columns[name] for name in _OF_ANY_LENGTH), strict=True)
+    columns["size"] = [sum(map(len, filter(None, row))) for row in texts]
     return columns | _typed_columns([identify(span.attributes, span.name) for span in spans])
 
 
@@ -83,7 +85,7 @@ def _split(attributes: dict[str, Any]) -> tuple[str, str | None]:
     short: dict[str, Any] = {}
     long: dict[str, Any] = {}
     for key, value in attributes.items():
-        is_short = len(value) <= SHORT_TEXT if type(value) is str else _is_short(value)
+        is_short = len(value) <= _SHORT_TEXT if type(value) is str else _is_short(value)
         (short if is_short else long)[key] = value
     # As text, since orjson's bytes keep hold of up to sixteen times their length.
     return dumps(short), dumps(long) if long else None
@@ -91,7 +93,7 @@ def _split(attributes: dict[str, Any]) -> tuple[str, str | None]:
 
 def _is_short(value: Any) -> bool:
     if isinstance(value, str | bytes):
-        return len(value) <= SHORT_TEXT
+        return len(value) <= _SHORT_TEXT
     if isinstance(value, list):
         return len(value) <= _SHORT_LIST and all(map(_is_short, value))
     return not isinstance(value, dict)

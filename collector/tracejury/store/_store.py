@@ -14,6 +14,7 @@ from tracejury.store._backlog import Backlog
 from tracejury.store._database import WHOLE, Database, Share, StoreFailedError
 from tracejury.store._deleting import Deleted, Doomed, delete, selected
 from tracejury.store._fetching import chunks
+from tracejury.store._forgetting import forget
 from tracejury.store._inserts import insert_logs, insert_spans
 from tracejury.store._log_rows import read_logs
 from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, QueryStuckError, run_query
@@ -95,18 +96,22 @@ class Store:
                 run.run["saved_after"] = self.backlog.last_arrival
                 excuses = dict.fromkeys(run.trace_ids)
                 replaced = replace_runs(self.database, cursor, [run], (), excuses)
-                self.backlog.queue_later_turns(cursor, replaced.places, self.backlog.last_arrival)
+                arrival = self.backlog.last_arrival
+                later = self.backlog.queue_later_turns(cursor, replaced.places, arrival)
+                self.backlog.withdraw(later)
                 self.backlog.excuse(cursor, run.trace_ids)
                 self._tell(replaced.changes)
 
-    def delete(self, selection: Selection) -> Deleted:
-        """Later turns hold the deleted runs' text in their history, so they are rebuilt."""
-        if selection == EVERYTHING:
+    def delete(self, *selections: Selection) -> Deleted:
+        """Later turns lose the deleted runs' text at once, and are then scored without it."""
+        if EVERYTHING in selections:
             raise TracejuryError("name the runs or the conversation to delete")
         with self.database.writing() as cursor:
             self.backlog.take_up_within(cursor)
-            deleted, places = delete(self.database, cursor, selected(cursor, selection))
+            doomed = selected(cursor, selections)
+            deleted, places = delete(self.database, cursor, doomed)
             if deleted:
+                forget(self.database, cursor, doomed.traces, places)
                 self.backlog.queue_later_turns(cursor, places, self.backlog.last_arrival)
                 self.backlog.withdraw(None)
         return deleted

@@ -73,7 +73,6 @@ class Revision:
     digest: str
     """Of the run as it was read."""
     rows: RunRows
-    excuse: Excuse | None = None
 
 
 def gather(cursor: Cursor, traces: list[str]) -> list[Task]:

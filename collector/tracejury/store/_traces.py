@@ -54,10 +54,11 @@ def _locate(cursor: Cursor, table: str, traces: list[str]) -> list[tuple[str, li
 
 
 def without_activity(database: Database, traces: list[str]) -> set[str]:
-    """Those that plainly hold no run and have no ties: no span of an agent's, no link, no log."""
+    """Those that plainly hold no run and have no ties: no agent's span, link, event or log."""
     with database.reading() as cursor:
         query = f"""SELECT trace_id FROM _store.spans WHERE trace_id {AMONG} GROUP BY trace_id
-                    HAVING bool_and(operation IS NULL AND links::VARCHAR = '[]')
+                    HAVING bool_and(operation IS NULL AND links::VARCHAR = '[]'
+                                    AND events::VARCHAR = '[]')
                     EXCEPT SELECT trace_id FROM _store.logs WHERE trace_id {AMONG}"""
         return set(column(cursor, query, traces, traces))
 

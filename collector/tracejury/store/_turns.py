@@ -2,12 +2,17 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from tracejury.store._json import dumps
+from tracejury.store._json import dumps, encoded
 from tracejury.store._statements import AMONG, Cursor, Row
 from tracejury.trajectory import Trajectory
-from tracejury.trajectory._conversation import MOST_HISTORY_STEPS, Conversations, conversation_of
+from tracejury.trajectory._conversation import (
+    MOST_HISTORY_STEPS,
+    Conversations,
+    conversation_of,
+    counts_for,
+)
 
 
 class Place(NamedTuple):
@@ -16,6 +21,13 @@ class Place(NamedTuple):
     conversation: str
     start_ns: int
     run_id: str
+
+
+class Turn(NamedTuple):
+    run_id: str
+    first_trace: str
+    was_saved: bool
+    """Its result was made elsewhere."""
 
 
 def place_of(run: Trajectory) -> Place | None:
@@ -39,12 +51,13 @@ def turn_columns(run: Trajectory) -> Row:
     """`turn_digest` covers what the run gives to later turns, and is null if that is nothing."""
     if (place := place_of(run)) is None:
         return {}
-    told = [step.model_dump() for step in run.steps if step.content]
-    digest = hashlib.blake2b(dumps([place, told]).encode(), digest_size=16).hexdigest()
+    told = [step for step in run.steps if step.content]
+    whole = encoded([place, [step.model_dump() for step in told]])
+    digest = hashlib.blake2b(whole, digest_size=16).hexdigest()
     return {
         "turn_of": place.conversation,
         "turn_start_ns": place.start_ns,
-        "turn_steps": len(told),
+        "turn_steps": sum(map(counts_for, told)),
         "turn_digest": digest if told else None,
     }
 
@@ -52,13 +65,12 @@ def turn_columns(run: Trajectory) -> Row:
 def earlier_turns(cursor: Cursor, places: Collection[Place], without: Collection[str]) -> list[str]:
     """The runs that the histories at these places draw on, leaving out the runs named."""
     among = f"turn_steps > 0 AND run_id NOT {AMONG}"
-    return [run_id for run_id, *_ in _within_reach(cursor, places, "DESC", among, list(without))]
+    return [turn.run_id for turn in _within_reach(cursor, places, "DESC", among, list(without))]
 
 
-def later_turns(cursor: Cursor, places: Collection[Place]) -> list[str]:
-    """A trace of each run that we scored and whose history reaches back to one of the places."""
-    found = _within_reach(cursor, places, "ASC", "true")
-    return [trace for _, trace, saved in found if not saved]
+def later_turns(cursor: Cursor, places: Collection[Place]) -> list[Turn]:
+    """The runs whose history reaches back to one of the places."""
+    return _within_reach(cursor, places, "ASC", "true")
 
 
 def _within_reach(
@@ -67,12 +79,12 @@ def _within_reach(
     order: Literal["ASC", "DESC"],
     condition: str,
     *parameters: object,
-) -> list[tuple[Any, ...]]:
+) -> list[Turn]:
     """Going one way from each place, the turns met before a history's worth of steps is passed."""
     if not places:
         return []
     way = f"PARTITION BY turn_of ORDER BY turn_start_ns {order}, run_id {order}, is_place"
-    return cursor.execute(
+    rows = cursor.execute(
         f"""WITH places AS (
                 SELECT unnest(?::VARCHAR[]) AS turn_of, unnest(?::BIGINT[]) AS turn_start_ns,
                        unnest(?::VARCHAR[]) AS run_id, 0 AS steps, true AS is_place
@@ -89,3 +101,4 @@ def _within_reach(
                     < {MOST_HISTORY_STEPS} AND NOT is_place""",
         [*map(list, zip(*places, strict=True)), *parameters],
     ).fetchall()
+    return [Turn(*row) for row in rows]

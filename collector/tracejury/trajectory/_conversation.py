@@ -1,6 +1,6 @@
 """Runs that are turns of one conversation."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 
 from tracejury.trajectory._effects import with_effects
@@ -8,6 +8,7 @@ from tracejury.trajectory._model import Step, Trajectory
 
 MOST_HISTORY_STEPS = 500
 """Bounds what each turn of a long conversation costs to score and to store."""
+_CHARACTERS_A_STEP = 8192
 
 ConversationKey = tuple[str | None, str | None, str]
 
@@ -21,17 +22,25 @@ def in_turn_order(runs: Iterable[Trajectory]) -> list[Trajectory]:
     return sorted(runs, key=lambda run: 0 if run.made_up_times else run.start_ns or 0)
 
 
+def counts_for(step: Step) -> int:
+    """How many of a history's steps it takes up."""
+    return 1 + (len(step.content) + len(str(step.arguments))) // _CHARACTERS_A_STEP
+
+
 class Conversations:
     """Feed it runs in the order of their start."""
 
     def __init__(self) -> None:
-        self._steps: defaultdict[ConversationKey, deque[Step]] = defaultdict(
-            lambda: deque(maxlen=MOST_HISTORY_STEPS)
-        )
+        self._steps: defaultdict[ConversationKey, deque[Step]] = defaultdict(deque)
+        self._taken: Counter[ConversationKey] = Counter()
 
     def remember(self, run: Trajectory) -> None:
         if key := conversation_of(run):
-            self._steps[key].extend(step for step in run.steps if step.content)
+            told = [step for step in run.steps if step.content]
+            self._steps[key].extend(told)
+            self._taken[key] += sum(map(counts_for, told))
+            while self._taken[key] > MOST_HISTORY_STEPS:
+                self._taken[key] -= counts_for(self._steps[key].popleft())
 
     def add_history(self, run: Trajectory) -> None:
         """Put the earlier turns in the run's history, then remember the run for later ones."""

@@ -17,6 +17,8 @@ from tracejury.trajectory import TracejuryError
 
 _RUNS_AT_ONCE = 128
 _POLL = 0.25
+_FAILED_RUNS = """SELECT run_id, reason FROM runs JOIN unscored ON trace_id = trace_ids[1]
+                  WHERE state = 'failed'"""
 
 Advance = Callable[[float], None]
 """Called for each run, with its share of the work."""
@@ -32,16 +34,21 @@ class Rescored:
 
 def rescore_there(store: Connection, selection: Selection, advance: Advance) -> Rescored:
     """By the collector's own scorers. The work is kept in the store, so it outlasts this wait."""
-    _require_runs(store, selection)
+    ids = set(_require_runs(store, selection))
     queued = store._queue_for_rescoring(selection, runs=True)
     left = queued.runs
     while left:
         time.sleep(_POLL)
-        now_left = min(store._status().store.to_rescore, left)
+        status = store._status()
+        if status.collector and (reason := status.collector.held_up):
+            raise TracejuryError(f"the collector is held up, and the runs stay queued: {reason}")
+        now_left = min(status.store.to_rescore, left)
         for _ in range(left - now_left):
             advance(1 / queued.runs)
         left = now_left
-    return Rescored(queued.runs, queued.traces)
+    failed = store.sql(_FAILED_RUNS).to_pylist()
+    failures = {row["run_id"]: row["reason"] for row in failed if row["run_id"] in ids}
+    return Rescored(queued.runs - len(failures), queued.traces, failures)
 
 
 def rescore_here(

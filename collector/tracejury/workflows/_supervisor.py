@@ -74,7 +74,7 @@ class _Supervisor:
                 sys.exit(code if code >= 0 else 128 - code)
             how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
             log.warning("the server %s; starting it again", how)
-            is_flapping = time.monotonic() - born < _STEADY_AFTER and code > 0
+            is_flapping = time.monotonic() - born < _STEADY_AFTER
             pause = min(2 * pause + 0.1, _LONGEST_PAUSE) if is_flapping else 0
             time.sleep(pause)
         sys.exit(0)

@@ -1,6 +1,5 @@
 """The queue on disk. It has a lane for each kind of message, so that none holds up another."""
 
-import logging
 import os
 import sqlite3
 import threading
@@ -9,10 +8,9 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from tracejury.collector._log import log
 from tracejury.store._database import StoreFailedError
 from tracejury.trajectory import TracejuryError
-
-log = logging.getLogger("tracejury.collector")
 
 _FORMAT_VERSION = 1
 _SCHEMA = f"""

@@ -9,7 +9,8 @@ from typing import Literal, Protocol
 
 from google.protobuf.message import DecodeError
 
-from tracejury.collector._outlets._outbox import Message, Outbox, log
+from tracejury.collector._log import log
+from tracejury.collector._outlets._outbox import Message, Outbox
 from tracejury.store._database import StoreFailedError
 
 TIMEOUT = 30.0

@@ -8,7 +8,8 @@ from google.protobuf.message import DecodeError, EncodeError
 from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as logs
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as traces
 
-from tracejury.collector._outlets._outbox import Message, log
+from tracejury.collector._log import log
+from tracejury.collector._outlets._outbox import Message
 from tracejury.collector._outlets._sender import Answer
 from tracejury.readers._otlp import encode_spans
 from tracejury.readers._otlp_logs import encode_logs
