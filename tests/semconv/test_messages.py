@@ -243,3 +243,30 @@ def test_a_stated_total_shows_what_was_counted_apart():
     )
     assert inclusive(usage(), 1040).input_tokens == 1000
     assert inclusive(usage(), 750).output_tokens == 50
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_growing_history_reads_as_each_would_alone(indent):
+    call = {"type": "tool_call", "id": "1", "name": "find", "arguments": {"q": ["]", 1]}}
+    history = [
+        {"role": "user", "content": "Hi"},
+        {"role": "assistant", "parts": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "[]"},
+        "plain",
+        ["user", "Hi"],
+    ] * 2
+    for size in (*range(len(history) + 1), 3, 3, 7):
+        messages = read_messages(json.dumps(history[:size], indent=indent))
+        assert messages == read_messages(history[:size])
+        messages.clear()
+
+
+@pytest.mark.parametrize("later", ['["a",]', '["a", ]', '["a", "b"]]', '["a", {"b": [1]', "[,1]"])
+def test_a_history_that_goes_on_as_broken_json_is_plain_text(later):
+    read_messages('["a"]')
+    assert read_messages(later) == [Message("user", later)]
+
+
+def test_a_history_that_goes_on_is_not_read_again():
+    [first] = read_messages('[{"role": "user", "content": "a"}]')
+    assert read_messages('[{"role": "user", "content": "a"}, "b"]')[0] is first

@@ -14,7 +14,7 @@ from tracejury.semconv._messages.parts import (
     result_message,
 )
 from tracejury.semconv._messages.types import Message, Role, ToolCall
-from tracejury.semconv._values import Attributes, first, label, mapping, sequence, text
+from tracejury.semconv._values import Attributes, first, label, mapping, sequence, structure, text
 
 ROLES: dict[str, Role] = {
     "system": "system",
@@ -31,11 +31,35 @@ ROLES: dict[str, Role] = {
 }
 _ITEM_TYPES = CALL_TYPES | RESULT_TYPES | HOSTED_TYPES | {"reasoning"}
 _THOUGHT_ENDS = {"<think>": "</think>", "<thinking>": "</thinking>"}
+_LONGEST_KEPT = 1_000_000
+
+_latest: dict[Role, tuple[str, list[Message]]] = {}
+"""By default role, the JSON list that was read last, less its closing bracket, and its messages."""
 
 
 def read_messages(value: Any, default_role: Role = "user") -> list[Message]:
     """Messages from a list, one message, plain text, or the JSON of any of these."""
-    return [message for item in sequence(value) for message in _read_one(item, default_role)]
+    if not (isinstance(value, str) and value.endswith("]") and len(value) <= _LONGEST_KEPT):
+        return _read_all(sequence(value), default_role)
+    known, items = _beyond_the_latest(value, default_role) or ([], structure(value))
+    if not (items and isinstance(items, list)):
+        return _read_all(sequence(value), default_role)
+    messages = known + _read_all(items, default_role)
+    _latest[default_role] = value[:-1].rstrip(), messages
+    return messages.copy()
+
+
+def _beyond_the_latest(source: str, default_role: Role) -> tuple[list[Message], list[Any]] | None:
+    """Each model call repeats the conversation so far, so only what it adds needs reading."""
+    opening, known = _latest.get(default_role, ("", []))
+    if not (opening and source.startswith(f"{opening},")):
+        return None
+    added = structure(f"[{source[len(opening) + 1 :]}")
+    return (known, added) if added and isinstance(added, list) else None
+
+
+def _read_all(items: list[Any], default_role: Role) -> list[Message]:
+    return [message for item in items for message in _read_one(item, default_role)]
 
 
 def is_message(item: Any) -> bool:
