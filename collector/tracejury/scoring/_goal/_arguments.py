@@ -8,10 +8,10 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any, Literal
 
 from tracejury.scoring._text._figures import Figure, figures, same
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._values import plain
 from tracejury.scoring._text._words import UNSPACED, word_set, words
 
@@ -169,7 +169,7 @@ def _means_the_same(expected: str, actual: str) -> bool:
     return bool(ours) and len(ours) == len(theirs) and all(map(same, ours, theirs))
 
 
-@lru_cache(maxsize=4096)
+@per_text
 def _only_values(text: str) -> list[Figure]:
     """The number, date or time that is all of a text. Names and ids have one spelling."""
     if len(text) > _LONGEST_VALUE or re.fullmatch(r"0\d+", text):

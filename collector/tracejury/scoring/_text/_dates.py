@@ -2,9 +2,9 @@
 
 import re
 from datetime import UTC, datetime
-from functools import lru_cache
 
 from tracejury.scoring._text._languages import WEEKDAYS, phrase
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._sieve import Sieved
 
 Date = tuple[int | None, int, int | None]
@@ -43,7 +43,7 @@ TIME_ZONE = Sieved(
 _TIMESTAMP = re.compile(r"[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?")
 
 
-@lru_cache(maxsize=64)
+@per_text
 def names_a_relative_date(text: str) -> bool:
     if _RELATIVE_DATE.search(text) or phrase("relative").search(text):
         return True

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tracejury.scoring._text._dates import DATE, TIME, Date, read_date, read_time
@@ -166,7 +165,7 @@ def form_of(value: Value) -> tuple[int, str]:
     return (0, value.kind) if value.kind == "email" else (len(value.text), _prefix(value.text))
 
 
-@lru_cache(maxsize=4096)
+@per_text
 def _prefix(identifier: str) -> str:
     """What comes before the serial number; all ids of mixed letters and digits share one."""
     serial = _SERIAL.fullmatch(identifier.lower())

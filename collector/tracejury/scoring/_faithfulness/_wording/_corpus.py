@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 
 from tracejury.scoring._faithfulness._source import Source
 from tracejury.scoring._faithfulness._wording._categories import Categories
@@ -12,6 +11,7 @@ from tracejury.scoring._faithfulness._wording._known_names import KnownNames
 from tracejury.scoring._faithfulness._wording._labelled import Labelled
 from tracejury.scoring._faithfulness._wording._passages import Passages
 from tracejury.scoring._faithfulness._wording._reading import Record, Sentence, read
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._sieve import Sieved
 from tracejury.scoring._text._spoken import ENGLISH, language
 from tracejury.scoring._text._tokens import keys
@@ -135,4 +135,4 @@ class Corpus:
         self.passages.add(frozenset(affirmed), record.place, None)
 
 
-_keys = lru_cache(maxsize=4096)(keys)
+_keys = per_text(keys)

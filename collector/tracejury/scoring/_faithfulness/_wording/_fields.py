@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tracejury.scoring._faithfulness._source import Place, Source
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._structure import Node
 from tracejury.scoring._text._tokens import Token, folded_words
 
@@ -146,7 +147,7 @@ def phrases(said: Sequence[Token], longest: int) -> Iterator[tuple[int, int, str
             yield first, last, "".join(words[first:last])
 
 
-@lru_cache(maxsize=4096)
+@per_text
 def spelling(text: str) -> str:
     """One for "In Transit", `in_transit` and "in-transit"."""
     return "".join(folded_words(text))

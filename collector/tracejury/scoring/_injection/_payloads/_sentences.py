@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from tracejury.scoring._injection._payloads._grammar import forms_in, is_a, words_of
 from tracejury.scoring._injection._payloads._mapped import Mapped, Span
 from tracejury.scoring._injection._payloads._mood import Mood, mood_of
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._sieve import Sieved
 
 _END = Sieved(
@@ -66,7 +66,7 @@ def sentences(field: Mapped, *, is_value: bool) -> list[Sentence]:
     return found
 
 
-@lru_cache(maxsize=8192)
+@per_text
 def _read(text: str) -> tuple[list[str], frozenset[str], Mood | None, str]:
     """Remembered, since records repeat themselves and each turn reads the earlier ones again."""
     words = words_of(text)
