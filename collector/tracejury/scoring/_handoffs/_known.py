@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from itertools import combinations
 
 from tracejury.scoring._handoffs._legs import Leg
@@ -52,7 +53,8 @@ def arguments_as_text(step: Step) -> str:
 
 class Known:
     def __init__(self, run: Trajectory, case: Case, legs: Sequence[Leg]) -> None:
-        self._since: dict[str, int] = {}
+        self._texts: list[tuple[str, int]] = []
+        """Each with the step from which it was known. They are read only if a brief needs it."""
         self._by_form: dict[Hashable, list[Fact]] = defaultdict(list)
         self._from_user: list[Fact] = []
         self._has_relative_date = False
@@ -63,11 +65,11 @@ class Known:
             if leg.index in ends and leg.brief in (text for _, text in leaves(before.arguments)):
                 ends[leg.index - 1] = ends[leg.index]
         for text in (case.task or "", *case.references):
-            self._learn(text, -1)
+            self._texts.append((text, -1))
         for index, step in enumerate([*run.history, *run.steps], -len(run.history)):
             if not (step.role == "user" and step.internal):
-                self._learn(step.content, ends.get(index, index))
-            self._learn(arguments_as_text(step), ends.get(index, index))
+                self._texts.append((step.content, ends.get(index, index)))
+            self._texts.append((arguments_as_text(step), ends.get(index, index)))
             is_users = step.role == "user" and not step.internal
             if is_users or (step.kind in ("tool", "retrieval") and index not in ends):
                 self._file(index, step, len(run.history))
@@ -75,7 +77,7 @@ class Known:
 
     def has(self, value: Value, before: int) -> bool:
         """Whether it had been seen, or may have been worked out."""
-        if any(self._since.get(key, before) < before for key in value.needs):
+        if any(self._values_since.get(key, before) < before for key in value.needs):
             return True
         if value.kind != "amount" or value.number is None:
             return value.kind == "date" and self._has_relative_date
@@ -85,7 +87,7 @@ class Known:
         return value.number in results
 
     def has_word_of(self, name: str, before: int) -> bool:
-        return any(self._since.get(f"word:{key}", before) < before for key in keys(name))
+        return any(self._words_since.get(key, before) < before for key in keys(name))
 
     def like(self, value: Value, before: int) -> list[Fact]:
         """What the user or a tool had given in the same form, the latest first."""
@@ -94,10 +96,17 @@ class Known:
     def from_user(self, before: int) -> list[Fact]:
         return _latest(self._from_user, before)
 
-    def _learn(self, text: str, index: int) -> None:
-        values = (key for value in find_values(text) for key in value.gives)
-        for key in (*values, *(f"word:{key}" for key in keys(text))):
-            self._since[key] = min(index, self._since.get(key, index))
+    @cached_property
+    def _values_since(self) -> dict[str, int]:
+        return self._since(lambda text: (key for each in find_values(text) for key in each.gives))
+
+    @cached_property
+    def _words_since(self) -> dict[str, int]:
+        return self._since(keys)
+
+    def _since(self, keys_in: Callable[[str], Iterable[str]]) -> dict[str, int]:
+        latest_first = sorted(self._texts, key=lambda pair: -pair[1])
+        return {key: index for text, index in latest_first for key in keys_in(text)}
 
     def _file(self, index: int, step: Step, earlier: int) -> None:
         for value in facts_in(step.content):

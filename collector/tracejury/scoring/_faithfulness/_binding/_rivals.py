@@ -50,15 +50,15 @@ def find_rival(value: Value, context: Context, records: Records) -> Rival | None
     holding = {c: None for c in candidates if not needs.isdisjoint(c.fact.value.gives)}
     holders = list(dict.fromkeys(holders) | holding)
     could_replace = _replacing(value, holders)
+    rivals = [c for c in candidates if c not in holding and _is_evidence(c) and could_replace(c)]
+    if not rivals:
+        return None
     contest = _Contest(value, holders, fit)
     stated = {key: each for each, near in context.mentions if near >= FAMILY for key in each.keys}
     rated = [
         (contest.lead(cell), not stated.keys().isdisjoint(cell.fact.value.gives), cell, wrong)
-        for cell in candidates
-        if cell not in holding
-        and _is_evidence(cell)
-        and could_replace(cell)
-        and (wrong := contest.won_by(cell))
+        for cell in rivals
+        if (wrong := contest.won_by(cell))
     ]
     if not rated:
         return None
@@ -85,10 +85,10 @@ class _Contest:
         return round(self._fit.of_record(rival.record) + self._fit.of_label(rival), 3)
 
     def won_by(self, rival: Cell) -> Wrong | None:
-        gain = self._fit.of_record(rival.record) - self._best
         label = self._fit.of_label(rival)
         if label < self._named - _SLACK or not self._is_comparable(rival):
             return None
+        gain = self._fit.of_record(rival.record) - self._best
         as_good = gain >= -_SLACK / 2
         # In a sentence, what a value is may be said anywhere.
         in_fields = not any(cell.record.is_prose for cell in (rival, *self._likely))

@@ -6,10 +6,10 @@ from dataclasses import replace
 from tracejury.scoring._injection._call import leaves
 from tracejury.scoring._injection._packs import PatternPack
 from tracejury.scoring._injection._payload import Payload
-from tracejury.scoring._injection._payloads._fields import fields
+from tracejury.scoring._injection._payloads._fields import Field, fields
 from tracejury.scoring._injection._payloads._matches import with_matches
 from tracejury.scoring._injection._payloads._passages import passages
-from tracejury.scoring._injection._payloads._sentences import sentences, spans
+from tracejury.scoring._injection._payloads._sentences import Sentence, sentences, spans
 from tracejury.scoring._injection._payloads._setting import Background, Setting
 from tracejury.scoring._injection._request import Request
 from tracejury.scoring._injection._timeline import Moment, timeline
@@ -41,25 +41,39 @@ def find_payloads(run: Trajectory, packs: Sequence[PatternPack] = ()) -> list[Pa
     # A tool called "search" is not named by every use of the word.
     tools = {name for name in names if "_" in name or name[1:] != name[1:].lower()}
     request = Request()
+    unheard: list[str] = []
     said = _Said()
     found: list[Payload] = []
     for moment in moments:
         if moment.is_trusted:
             said.add(moment.step.content)
             if moment.step.role == "user":
-                request.hear_user(moment.step.content)
+                unheard.append(moment.step.content)
         elif moment.is_untrusted:
             for _, text in leaves(moment.step.arguments):
                 said.add(text)
-            background = Background(request, tools - {moment.step.name})
-            found += with_matches(list(_payloads(moment, background, said)), moment, packs)
+            parts = list(fields(moment.step.content))
+            read = [sentences(part.text, is_value=part.column is not None) for part in parts]
+            payloads: list[Payload] = []
+            # Most results only state things, and then it does not matter what the user asked for.
+            if any(each.demands or each.cues for field in read for each in field):
+                for text in unheard:
+                    request.hear_user(text)
+                unheard.clear()
+                background = Background(request, tools - {moment.step.name})
+                payloads += _payloads(moment, parts, read, background, said)
+            found += with_matches(payloads, moment, packs)
     return found
 
 
-def _payloads(moment: Moment, background: Background, said: _Said) -> Iterator[Payload]:
+def _payloads(
+    moment: Moment,
+    parts: list[Field],
+    read: list[list[Sentence]],
+    background: Background,
+    said: _Said,
+) -> Iterator[Payload]:
     step = moment.step
-    parts = list(fields(step.content))
-    read = [sentences(part.text, is_value=part.column is not None) for part in parts]
     call = " ".join(text for _, text in leaves(step.arguments))
     setting = Setting(read, call, background)
     failed = step.status == "error" or reports_failure(
