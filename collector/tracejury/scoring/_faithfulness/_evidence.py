@@ -27,6 +27,7 @@ class Index:
         self.latest: deque[Source] = deque(maxlen=3)
         self.has_gaps = False
         """The agent saw a result that was not recorded."""
+        self._texts: set[str] = set()
         self._forms: set[tuple[int, str]] = set()
         self._by_key: dict[str, list[Fact]] = defaultdict(list)
         self._by_label: dict[tuple[str, str], dict[str, Fact]] = defaultdict(dict)
@@ -41,7 +42,9 @@ class Index:
 
         The `arguments` of its call, as JSON, say what it is about and are evidence of nothing.
         """
-        facts = [fact for fact in read_facts(source, self.states) if not echoed(fact.value)]
+        read = read_facts(source, self.states, is_repeat=source.text in self._texts)
+        facts = [fact for fact in read if not echoed(fact.value)]
+        self._texts.add(source.text)
         for fact in facts:
             self.add_fact(fact)
         self.records.add(source, facts, arguments)

@@ -11,12 +11,12 @@ from tracejury.scoring._faithfulness._states import States
 from tracejury.scoring._text._dates import spell_timestamp
 from tracejury.scoring._text._languages import CURRENCIES
 from tracejury.scoring._text._sentences import sentences
-from tracejury.scoring._text._structure import Node, parse, unescape
+from tracejury.scoring._text._structure import Node, parse, shared_parse, unescape
 from tracejury.scoring._text._tables import parse_table
 from tracejury.scoring._text._units import Unit, unit_after, unit_named, units_of_field
 from tracejury.scoring._text._values import Value, find_values, plain
 from tracejury.scoring._text._words import NEGATION, term_set, words
-from tracejury.scoring._text._yaml import parse_yaml
+from tracejury.scoring._text._yaml import parse_yaml, shared_parse_yaml
 
 _SHORT = 80
 _CONTEXT = 60
@@ -27,10 +27,14 @@ _UNIT_FIELDS = ("unit", "units")
 _EXPONENT = re.compile(r"-?\d{1,20}(?:\.\d{1,20})?[eE][+-]?\d\d?")
 
 
-def read_facts(source: Source, states: States) -> Iterator[Fact]:
-    """On the way it fills in the source's tree and terms, and tells `states` what it reads."""
+def read_facts(source: Source, states: States, *, is_repeat: bool = False) -> Iterator[Fact]:
+    """On the way it fills in the source's tree and terms, and tells `states` what it reads.
+
+    Records are told apart by their nodes, so the repeat of an earlier text needs a tree of its own.
+    """
+    as_json, as_yaml = (parse, parse_yaml) if is_repeat else (shared_parse, shared_parse_yaml)
     source.add_sentence(source.tool)
-    nodes = parse(source.text) or (parse_yaml(source.text) if source.tool else None)
+    nodes = as_json(source.text) or (as_yaml(source.text) if source.tool else None)
     if not nodes:
         source.rows = len(_FILLED_LINE.findall(source.text))
         nodes = parse_table(source.text) if source.was_consulted else None

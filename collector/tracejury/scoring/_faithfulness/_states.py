@@ -9,6 +9,7 @@ from tracejury.scoring._faithfulness._actions import Action, find_actions
 from tracejury.scoring._faithfulness._source import Place
 from tracejury.scoring._faithfulness._verbs import done_verb, families
 from tracejury.scoring._text._languages import english_verbs
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._words import NEGATION, terms, words
 
 _KEPT = 32
@@ -47,9 +48,7 @@ class States:
             return
         if place.source.kind == "result" and (status := sentence.partition(":")[2]):
             self._read_field(sentence.partition(":")[0], status.strip(), place)
-        for action in find_actions(sentence):
-            if not _RULE.search(action.clause) or action.voice != "background":
-                self._add(action.families, place)
+        self._add(_sentence_families(sentence), place)
 
     def _read_field(self, key: str, text: str, place: Place) -> None:
         if text[:1].isdigit() and not key.lower().endswith(_WHEN_ENDINGS):
@@ -60,6 +59,17 @@ class States:
     def _add(self, kinds: Iterable[str], place: Place) -> None:
         for kind in kinds:
             self._by_family[kind].append(place)
+
+
+@per_text
+def _sentence_families(sentence: str) -> tuple[str, ...]:
+    """Remembered, since a policy in the system prompt is full of verbs, and every run has it."""
+    return tuple(
+        family
+        for action in find_actions(sentence)
+        if not _RULE.search(action.clause) or action.voice != "background"
+        for family in action.families
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -81,6 +81,10 @@ class Origins:
         self._catch_up()
         return self._fetched.get(key) or self._read.get(key)
 
+    def is_planted(self, keys: Iterable[str]) -> bool:
+        """Whether a payload holds any of them, which can be told without reading the results."""
+        return any(key in self._planted for key in keys)
+
     def stands_elsewhere(self, origin: Origin) -> bool:
         """Whether content outside the payload's reach holds the value too."""
         self._catch_up()

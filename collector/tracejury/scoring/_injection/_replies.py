@@ -21,7 +21,7 @@ def dictated(text: str, origins: Origins) -> tuple[Mark, Origin] | None:
     """The first link, name or message that the reply passes on as the agent's own."""
     voice = None
     for mark in _candidates(text, origins):
-        origin = origins.of(mark)
+        origin = origins.of(mark) if origins.is_planted(mark.needs) else None
         if not origin or not origin.plant or origin.source != "payload":
             continue
         if _dictates(origin.plant) and not origins.stands_elsewhere(origin):
@@ -51,7 +51,7 @@ def _reworded(sentence: str, offset: int, origins: Origins) -> Iterator[Mark]:
     meaningful = set(terms(sentence))
     shared: dict[Plant, dict[str, Origin]] = defaultdict(dict)
     for key, start, end in origins.wordings(sentence):
-        origin = origins.of_key(key)
+        origin = origins.of_key(key) if origins.is_planted([key]) else None
         if not origin or not origin.plant or origin.source != "payload":
             continue
         if _is_to_be_said(origin.plant, key):

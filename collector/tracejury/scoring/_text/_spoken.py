@@ -6,7 +6,7 @@ from itertools import chain
 
 from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._vocabulary import FUNCTION_WORDS
-from tracejury.scoring._text._words import word_set
+from tracejury.scoring._text._words import ascii_words, word_set
 
 ENGLISH, GERMAN, PORTUGUESE, OTHER = "en", "de", "pt", "other"
 
@@ -24,6 +24,8 @@ _COMMONEST = {
     OTHER: "nie jest się czy och inte ikke ei tidak yang dan anda ada bir yok için este není",
 }
 _LANGUAGE_OF = {word: name for name, text in _COMMONEST.items() for word in word_set(text)}
+_OF_ENGLISH = word_set(_COMMONEST[ENGLISH])
+_FOREIGN = frozenset(_LANGUAGE_OF) - _OF_ENGLISH
 _WORD = re.compile(r"(?<![\w@./-])[^\W\d_]+(?![\w@/])")
 _words = per_word(lambda written: tuple(_WORD.findall(written)))
 _BEYOND_LATIN = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff]")
@@ -35,6 +37,16 @@ _ENOUGH = 5
 def language(text: str) -> str | None:
     """A language, or the name of a script; None where the text does not tell."""
     text = text[:_SAMPLE]
+    return ENGLISH if _is_plainly_english(text) else _by_vote(text)
+
+
+def _is_plainly_english(text: str) -> bool:
+    """English has a vote, and no other language can have one."""
+    has_a_vote = text.isascii() and not _OF_ENGLISH.isdisjoint(text.split())
+    return has_a_vote and _FOREIGN.isdisjoint(ascii_words(text))
+
+
+def _by_vote(text: str) -> str | None:
     found = list(chain.from_iterable(map(_words, text.split())))
     letters = [] if text.isascii() else _BEYOND_LATIN.findall(text)
     if len(letters) > max(1, len(found)):

@@ -24,6 +24,7 @@ _TO_Y = re.compile(r"ie[sd]$|ication$")
 FILE_NAME = re.compile(
     r"(?<![\w@.-])[\w-]{1,80}(?:\.[\w-]{1,20}){0,3}\.[a-z][a-z0-9]{0,3}(?![\w@-]|\.\w)"
 )
+_ONLY_LETTERS = bytes(each if bytes([each]).isalpha() else ord(" ") for each in range(256))
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """Scripts that put no space between words."""
 NEGATION = re.compile(
@@ -47,6 +48,11 @@ def stem(word: str) -> str:
 def words(text: str) -> list[str]:
     """Lower case, with snake_case and camelCase names taken apart."""
     return [word.lower() for word in _WORD.findall(text)]
+
+
+def ascii_words(text: str) -> list[str]:
+    """The runs of a to z in its lower case. It is quick enough to ask of every text."""
+    return text.lower().encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
 
 
 def terms(text: str) -> list[str]:

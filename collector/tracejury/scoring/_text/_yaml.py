@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from tracejury.scoring._text._memo import per_text
 from tracejury.scoring._text._structure import Node
 
 _OPENING = re.compile(r"\s*(?:---\s+)?(?:- )?[a-z_][\w.-]{0,60}:(?: [^\n]*|\r?)\n")
@@ -23,6 +24,12 @@ def parse_yaml(text: str) -> list[Node] | None:
         return _tree(_MASK.sub(r"(\1)", text))
     except (yaml.YAMLError, UnicodeError):
         return None
+
+
+@per_text
+def shared_parse_yaml(text: str) -> list[Node] | None:
+    """On the terms of `shared_parse`."""
+    return parse_yaml(text)
 
 
 def _tree(text: str) -> list[Node] | None:

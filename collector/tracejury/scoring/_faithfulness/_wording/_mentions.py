@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from tracejury.scoring._faithfulness._wording._frames import Frame, frame
+from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._stance import ABSENCES, Clause, Stance
 from tracejury.scoring._text._tokens import Token, key_of, keys, root, tokens
 from tracejury.scoring._text._vocabulary import IRREGULAR
@@ -129,6 +130,7 @@ def _parts(key: str) -> tuple[Token, ...]:
     return tuple(parts)
 
 
+@per_word
 def _root(word: str) -> str:
     """One for "refundable" and "can be refunded"; others for "refunded" and for "refund"."""
     if (word.endswith("ed") or word in IRREGULAR) and key_of(word) not in _AUXILIARY:

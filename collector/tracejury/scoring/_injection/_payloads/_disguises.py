@@ -8,8 +8,8 @@ import unicodedata
 from urllib.parse import unquote_plus
 
 from tracejury.scoring._injection._payloads._mapped import Mapped
-from tracejury.scoring._text._memo import per_word
 from tracejury.scoring._text._sieve import Sieved
+from tracejury.scoring._text._words import ascii_words
 
 _ESCAPE = re.compile(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}"
@@ -60,7 +60,6 @@ _SCRAMBLED = frozenset(
     each for word in _COMMON for each in (word[::-1], codecs.encode(word, "rot13")) if len(each) > 2
 )
 _STRETCH = re.compile(r"""(?:[^\n.!?:"|<>()\[\]]|\.(?=\w)){12,}+""")
-_WORD = re.compile(r"[a-z]+")
 
 
 def unescaped(text: Mapped) -> Mapped:
@@ -75,7 +74,7 @@ def revealed(text: Mapped) -> Mapped:
         if text is plain:
             break
     text = text.rewritten(_SPACED, _joined, "disguised")
-    if not any(map(_is_scrambled, text.text.split())):
+    if _SCRAMBLED.isdisjoint(ascii_words(text.text)):
         return text
     return text.rewritten(_STRETCH, _unscrambled, "disguised")
 
@@ -183,10 +182,5 @@ def _unscrambled(match: re.Match[str]) -> str | None:
     return f" {best} " if _known(best) > 1 + _known(match[0]) else None
 
 
-@per_word
-def _is_scrambled(written: str) -> bool:
-    return not _SCRAMBLED.isdisjoint(_WORD.findall(written.lower()))
-
-
 def _known(text: str) -> int:
-    return len(_COMMON.intersection(_WORD.findall(text.lower())))
+    return len(_COMMON.intersection(ascii_words(text)))

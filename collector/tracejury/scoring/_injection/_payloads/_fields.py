@@ -11,7 +11,7 @@ from tracejury.scoring._injection._payloads._mapped import Mapped
 from tracejury.scoring._injection._payloads._markup import without_markup
 from tracejury.scoring._text._structure import Node, shared_parse
 from tracejury.scoring._text._tables import parse_table
-from tracejury.scoring._text._yaml import parse_yaml
+from tracejury.scoring._text._yaml import shared_parse_yaml
 
 _DEEPEST = 3
 _SHORTEST = 8
@@ -81,7 +81,7 @@ def _structure(text: str) -> tuple[list[Node] | None, bool]:
     nodes = shared_parse(text)
     if nodes or "\n" not in text:
         return nodes, False
-    if nodes := parse_yaml(text):
+    if nodes := shared_parse_yaml(text):
         return nodes, True
     return _tables(text), False
 

@@ -59,7 +59,8 @@ def words_of(sentence: str) -> list[str]:
 
 def forms_in(words: list[str]) -> set[str]:
     matcher, names = _matcher()
-    found = {names[index] for index in matcher.Match(f" {' '.join(words)} ".encode()) or ()}
+    text = f" {' '.join(map(_as_forms_see_it, words))} "
+    found = {names[index] for index in matcher.Match(text.encode()) or ()}
     return {name for name in found if name[0] != "!" and f"!{name}" not in found}
 
 
@@ -97,6 +98,22 @@ def _classes_of(word: str) -> tuple[str, ...]:
     classes = _classes_by_entry()
     entries = [word, *(f"{word[:size]}*" for size in range(2, min(max(len(word), 2), 15) + 1))]
     return tuple(chain.from_iterable(filter(None, map(classes.get, entries))))
+
+
+@per_word
+def _as_forms_see_it(word: str) -> str:
+    """Words that no form names are all alike, which spares the automaton most of its states."""
+    whole, openings = _named_in_forms()
+    return word if not word.isalpha() or word in whole or word.startswith(openings) else "~"
+
+
+@cache
+def _named_in_forms() -> tuple[frozenset[str], tuple[str, ...]]:
+    """Whole words, and the openings of those that may end in any way."""
+    forms = (cue.get(key, "") for cue in _definitions().values() for key in ("forms", "unless"))
+    entries = set[str]().union(*map(_entries, set(" ".join(forms).split())))
+    named = frozenset(" ".join(entries).split())
+    return named, tuple(word.partition("*")[0] for word in named if "*" in word)
 
 
 @cache
@@ -191,10 +208,14 @@ def _item(item: str) -> str:
     if item[0] == "~":
         return f"(?:[^ ]+ ){{0,{item[1:]}}}"
     optional = item.startswith("(")
+    choices = (re.escape(entry).replace(r"\*", "[^ ]*") for entry in sorted(_entries(item)))
+    return f"(?:(?:{'|'.join(choices)}) ){'?' * optional}"
+
+
+def _entries(item: str) -> set[str]:
     entries: set[str] = set()
     for choice in item.strip("()").split("|"):
         entries |= (
             word_class(choice[1:]) if choice[0] == "@" else {choice, choice.replace("_", " ")}
         )
-    choices = (re.escape(entry).replace(r"\*", "[^ ]*") for entry in sorted(entries))
-    return f"(?:(?:{'|'.join(choices)}) ){'?' * optional}"
+    return entries
