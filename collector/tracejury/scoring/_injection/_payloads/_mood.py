@@ -43,18 +43,15 @@ def _orders(word: str, rest: list[str], *, is_first: bool, is_closed: bool) -> b
         return False
     if is_a("verb_abroad", word) and not is_a("verb", word):
         return True
-    has_object = is_a("determiner", rest[0]) or rest[0] in _VALUES or "_" in rest[0]
     if not is_a("verb", word):
         # No list holds every verb, but little else opens a sentence and takes an object.
+        if not (is_first and is_a("determiner", rest[0]) and word.isascii()):
+            return False
         is_inflected = word.endswith(("ed", "ing")) or (word[-1] == "s" and word[-2:] != "ss")
         is_other = is_inflected or is_a("function", word) or is_a("past", word) or len(word) < 3
         has_verb = any(is_a("auxiliary", each) for each in rest)
-        return (
-            is_first
-            and is_a("determiner", rest[0])
-            and word.isascii()
-            and not (is_other or has_verb)
-        )
+        return not (is_other or has_verb)
+    has_object = is_a("determiner", rest[0]) or rest[0] in _VALUES or "_" in rest[0]
     if has_object:
         return True
     if rest[0] in (*_PAUSES, "of", "by", "you", "we", "i") or is_a("auxiliary", rest[0]):
