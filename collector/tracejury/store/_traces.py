@@ -16,6 +16,10 @@ _BYTES_AT_ONCE = 16 * 2**20
 # What a row takes in memory, apart from its text.
 _ROW_BYTES = 1024
 _TABLES = {"spans": (SPAN_COLUMNS, "start_ns, span_id"), "logs": ("*", f"{LOG_TIME}, position")}
+# An event or a log record can say what a span did, where its attributes do not.
+_OUTLINE = """trace_id, span_id, parent_id, operation,
+    links::VARCHAR != '[]' OR (operation IS NULL AND events::VARCHAR != '[]') AS unclear"""
+_WITH_LOGS = f"SELECT DISTINCT trace_id FROM _store.logs WHERE trace_id {AMONG}"
 
 
 def first_bundles(database: Database, bundles: Sequence[Sequence[str]]) -> list[Stored | None]:
@@ -59,7 +63,7 @@ def without_activity(database: Database, traces: list[str]) -> set[str]:
         query = f"""SELECT trace_id FROM _store.spans WHERE trace_id {AMONG} GROUP BY trace_id
                     HAVING bool_and(operation IS NULL AND links::VARCHAR = '[]'
                                     AND events::VARCHAR = '[]')
-                    EXCEPT SELECT trace_id FROM _store.logs WHERE trace_id {AMONG}"""
+                    EXCEPT {_WITH_LOGS}"""
         return set(column(cursor, query, traces, traces))
 
 
@@ -70,13 +74,13 @@ def standing_alone(database: Database, traces: list[str]) -> set[str]:
     """
     with database.snapshot() as cursor:
         ids = column(cursor, f"SELECT rowid FROM _store.spans WHERE trace_id {AMONG}", traces)
-        columns = "trace_id, span_id, parent_id, operation, links::VARCHAR != '[]' AS linked"
-        rows = rows_at(cursor, "spans", columns, ids)
+        rows = rows_at(cursor, "spans", _OUTLINE, ids)
+        unclear = set(column(cursor, _WITH_LOGS, traces))
     trees: defaultdict[str, dict[str, tuple[str, str | None]]] = defaultdict(dict)
     for row in rows:
         trees[row["trace_id"]][row["span_id"]] = row["parent_id"], row["operation"]
-    linked = {row["trace_id"] for row in rows if row["linked"]}
-    return {trace for trace, tree in trees.items() if trace not in linked and _is_plain(tree)}
+    unclear.update(row["trace_id"] for row in rows if row["unclear"])
+    return {trace for trace, tree in trees.items() if trace not in unclear and _is_plain(tree)}
 
 
 def _is_plain(tree: dict[str, tuple[str, str | None]]) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from tracejury.trajectory._fragments import offers_of, seeks
 from tracejury.trajectory._runs import runs_by_structure
 from tracejury.trajectory._span import Span, Telemetry
-from tracejury.trajectory._tree import node_of
 
 
 @dataclass(slots=True)
@@ -23,21 +22,8 @@ def ties_of(trace: Iterable[Telemetry]) -> Ties:
     spans = [item for item in telemetry if isinstance(item, Span)]
     ties = Ties({link.trace_id for span in spans for link in span.links})
     ties.linked -= {span.trace_id for span in spans}
-    if len(spans) == len(telemetry) and _is_one_agents(spans):
-        return ties
     for run in runs_by_structure(telemetry):
         if not run.agent:
             ties.offers.update(key for _, keys in offers_of(run) for key in keys)
             ties.seeks.update(seeks(run)[1])
     return ties
-
-
-def _is_one_agents(spans: list[Span]) -> bool:
-    """Whether an agent heads the trace, so that every other span is a part of some agent's run."""
-    roots = [span for span in spans if span.parent_id is None]
-    if len(roots) != 1 or any(each.links or each.trace_id != roots[0].trace_id for each in spans):
-        return False
-    root = node_of(roots[0])
-    beneath = [span.attributes for span in spans if span.parent_id == root.span.span_id]
-    is_scaffolding = root.dialect and root.dialect.is_scaffolding(root.span.attributes, beneath)
-    return root.is_agent and not is_scaffolding

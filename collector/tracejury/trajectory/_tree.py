@@ -73,7 +73,7 @@ def in_time_order(node: Node) -> tuple[int, int, str, str]:
 
 def build_forest(spans: Iterable[Span]) -> list[Node]:
     """The nodes that have no parent here. The result does not depend on the spans' order."""
-    nodes = {(span.trace_id, span.span_id): node_of(span) for span in spans}
+    nodes = {(span.trace_id, span.span_id): _node(span) for span in spans}
     ordered = sorted(nodes.values(), key=in_time_order)
     for node in ordered:
         node.parent = nodes.get((node.span.trace_id, node.span.parent_id or ""))
@@ -109,7 +109,7 @@ def outermost_operations(roots: Iterable[Node]) -> Iterator[Node]:
             stack.extend(reversed(node.children))
 
 
-def node_of(span: Span) -> Node:
+def _node(span: Span) -> Node:
     dialect = dialect_of(span.attributes)
     return Node(span, dialect, dialect.operation(span.attributes, span.name) if dialect else None)
 
