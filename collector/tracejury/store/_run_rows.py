@@ -86,7 +86,10 @@ def _documents(whole: dict[str, Any]) -> tuple[Row, list[Row]]:
     texts = [{name: step.pop(name) for name in STEP_TEXT} for step in whole["steps"]]
     for text in texts:
         text["arguments"] = dumps(text["arguments"])
-    parts = encoded(whole | {"history": []}), encoded(whole["history"]), orjson.dumps(texts)
+    # Nulls would be half of the document, and DuckDB decompresses its neighbours with it.
+    steps = [{k: v for k, v in step.items() if v is not None} for step in whole["steps"]]
+    outline = whole | {"steps": steps, "history": []}
+    parts = encoded(outline), encoded(whole["history"]), orjson.dumps(texts)
     return {
         "trajectory": parts[0].decode(),
         "history": parts[1].decode(),

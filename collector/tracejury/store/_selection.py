@@ -49,7 +49,10 @@ def run_condition(selection: Selection) -> tuple[str, list[Any]]:
     """A WHERE clause over the runs, and its parameters."""
     terms: list[str] = []
     parameters: list[Any] = []
-    if selection.ids:
+    if len(selection.ids) == 1:  # Twice as quick.
+        terms.append("(run_id = ? OR list_contains(trace_ids, ?))")
+        parameters += [*selection.ids, *_as_trace_ids(selection)]
+    elif selection.ids:
         terms.append("(run_id IN (SELECT unnest(?)) OR list_has_any(trace_ids, ?))")
         parameters += [list(selection.ids), _as_trace_ids(selection)]
     for column in _LABELS:
