@@ -1,8 +1,10 @@
 import gzip
+import http.client
 import json
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import ANY
@@ -31,6 +33,7 @@ from tests.support.collector import (
     post,
     send,
 )
+from tracejury.collector import Collector, _http
 from tracejury.collector._intake import MIB, Limits
 
 JSON = {"Content-Type": "application/json; charset=utf-8"}
@@ -228,3 +231,14 @@ def test_requests_that_wait_share_one_commit_and_a_retry_among_them_is_stored_on
 
     assert collector.rows(COUNT) == [(15,)]
     assert collector._store.backlog.last_arrival <= 2
+
+
+def test_a_request_that_outlasts_the_drain_is_told_to_retry(db, monkeypatch):
+    monkeypatch.setattr(_http, "_GRACE", 0.1)
+    with Collector(db, grpc_port=0, http_port=0, score=False) as collector:
+        sender = http.client.HTTPConnection(collector.http_url.removeprefix("http://"), timeout=30)
+        sender.request("POST", "/v1/traces", b"\n", PROTOBUF | {"Content-Length": "1000"})
+        eventually(lambda: collector._intake._held_requests)
+
+    with closing(sender):
+        assert sender.getresponse().status == 503

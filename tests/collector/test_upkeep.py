@@ -2,10 +2,13 @@
 
 import gc
 import json
+import random
+import shutil
 import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -13,7 +16,7 @@ import pytest
 from tests.support.collector import agent_run, deliver, eventually, send
 from tests.support.command import tracejury
 from tests.support.spans import NOW_NS, Trace
-from tracejury.collector import connect
+from tracejury.collector import _upkeep, connect
 from tracejury.collector._direct import Direct
 from tracejury.evaluator import evaluate
 from tracejury.store import Selection
@@ -220,3 +223,24 @@ def test_a_backup_that_is_cut_short_leaves_no_file(db, tmp_path):
         with pytest.raises(TracejuryError, match="cut short"):
             write_copy(list(pieces(store.database))[:-1], folder / "copy")
     assert list(folder.iterdir()) == []
+
+
+def test_a_full_disk_takes_spans_again_once_some_are_deleted(start, db, monkeypatch):
+    def usage(_):
+        used = sum(file.stat().st_size for file in db.parent.glob(f"{db.name}*") if file.is_file())
+        return SimpleNamespace(free=45 * 2**20 - used)
+
+    def is_taken(number):
+        filler = {"filler": random.Random(number).randbytes(2**21).hex()}
+        return send(collector, [replace(agent_run(number)[0], attributes=filler)]).is_success
+
+    monkeypatch.setattr(shutil, "disk_usage", usage)
+    monkeypatch.setattr(_upkeep, "_MAKE_ROOM_EVERY", 0.05)
+    collector = start(score=False)
+    sent = 0
+    while is_taken(sent) or time.sleep(0.5) or is_taken(sent):
+        sent += 1
+    assert 2 < sent < 10
+
+    collector.client.delete(Selection([trace_of(number) for number in range(sent)]))
+    eventually(lambda: is_taken(sent), 10)

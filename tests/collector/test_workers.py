@@ -25,6 +25,9 @@ def fragile(run):
         time.sleep(600)
     return True
 
+def buggy(run):
+    raise ValueError('oops')
+
 def unaware(run):
     return '@' not in run.goal
 
@@ -145,3 +148,30 @@ def test_what_was_stored_before_masking_is_masked_for_a_commands_scorers(start, 
 
     tracejury("rescore", "--db", db, "--scorer", f"{scorers}:unaware", "--workers", 0)
     assert collector.rows("SELECT score FROM scores WHERE metric = 'unaware'") == [(1,)]
+
+
+def test_a_scorer_that_raises_is_counted_as_a_failure_and_replaces_no_report(start, db, scorers):
+    with connect(db, create=True) as store:
+        store.add(agent_run(1, agent="old"))
+        store.wait_until_scored()
+    collector = start(scorers=[f"{scorers}:buggy"])
+    deliver(collector, agent_run(2, agent="new"))
+    [(state, reason)] = collector.rows("SELECT state, reason FROM unscored")
+    assert (state, "oops" in reason) == ("failed", True)
+
+    for flags in ([], ["--scorer", f"{scorers}:buggy", "--workers", 0]):
+        done = tracejury("rescore", "--agent", "old", "--db", db, *flags)
+        assert (done.returncode, "oops" in done.stderr) == (3, True)
+        assert [row[1] for row in collector.rows(RESULTS)] == ["pass", "incomplete"]
+
+
+def test_commands_find_the_store_by_the_config_file_and_do_not_skip_its_masking(
+    tmp_path, monkeypatch
+):
+    (config := tmp_path / "c.yaml").write_text("collector: {db: data/s.duckdb, mask: personal}")
+    with connect(tmp_path / "data/s.duckdb", create=True) as store:
+        store.add(agent_run())
+
+    assert "only the collector masks" in tracejury("rescore", "--config", config).stderr
+    monkeypatch.setenv("TRACEJURY_CONFIG", str(config))
+    assert "3 spans" in tracejury("status").stdout

@@ -34,7 +34,9 @@ def rescore(
     """
     from tracejury.cli._progress import progress_bar
     from tracejury.collector import connect
+    from tracejury.collector._settings import Settings, gather_settings
     from tracejury.evaluator._options import make_plan
+    from tracejury.trajectory import TracejuryError
     from tracejury.workflows._rescore import rescore_here, rescore_there
 
     chosen = replace(selecting.selection(agent, agent_version, env, since), ids=ids or ())
@@ -42,8 +44,12 @@ def rescore(
     has_options = any(
         value not in (None, {}, []) for k, value in options.items() if k != "env_file"
     )
+    settings = Settings.of(gather_settings(options["config"], {}))
+    db = db or (None if url else settings.db)
     with connect(db, url=url) as store, progress_bar("Scoring") as advance:
         collector = store._status().collector
+        if settings.mask and not collector:
+            raise TracejuryError("`mask` is set, and only the collector masks: start it first")
         if collector and collector.scoring and not has_options:
             stderr.print(f"The collector scores, {one_line(collector.scoring)}.", soft_wrap=True)
             done = rescore_there(store, chosen, advance)

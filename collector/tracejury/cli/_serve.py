@@ -1,5 +1,6 @@
 """`tracejury serve`."""
 
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -69,7 +70,7 @@ def _announce(collector: "Collector") -> None:
         "Idle": f"{collector.idle_timeout:g} s of silence close a run whose end was not seen",
         "Token": "none; loopback only" if collector._access.is_open else "required",
         "Masking": " and ".join(sorted(settings.mask, reverse=True)),
-        "Retention": settings.retention and f"{settings.retention / 86_400:.3g} days",
+        "Retention": settings.retention and str(timedelta(seconds=settings.retention)),
         "Forwards": settings.forward_to and settings.forward,
         "OTLP/gRPC": collector.grpc_address,
         "OTLP/HTTP": collector.http_url,

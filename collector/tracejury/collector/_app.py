@@ -91,7 +91,11 @@ async def _guarded(door: Door, access: Access, intake: Intake, request: Request)
     except TracejuryError:
         intake.count("unauthorized")
         raise
-    return await door.answer(request)
+    try:
+        return await door.answer(request)
+    except asyncio.CancelledError:
+        # The time for draining is up. Left alone, this would be a 500, which no sender retries.
+        raise BusyError("the collector is stopping") from None
 
 
 async def _export(

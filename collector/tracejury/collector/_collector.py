@@ -26,7 +26,7 @@ from tracejury.collector._scoring import Scorer
 from tracejury.collector._settings import Settings
 from tracejury.collector._status import Running, Status
 from tracejury.collector._tls import checked_tls
-from tracejury.collector._upkeep import sweeping
+from tracejury.collector._upkeep import upkeep
 from tracejury.collector._workers import make_crew
 from tracejury.evaluator._options import Options, make_plan
 from tracejury.store._counts import counts
@@ -118,7 +118,7 @@ class Collector:
         store.listener = News(parts.enter_context(self._outlets), metrics, self._scorer.wake)
         if settings.score:
             parts.enter_context(self._scorer.running())
-        parts.enter_context(sweeping(store, settings, metrics.count_deleted))
+        parts.enter_context(upkeep(store, settings, metrics.count_deleted))
 
     def _access_at(self, ip: str) -> Access:
         settings = self._settings

@@ -24,7 +24,7 @@ def connect(
 ) -> Iterator[Connection]:
     """The store in the file `db`, through the collector that holds it if one does; or at `url`.
 
-    With neither, the file is TRACEJURY_DB, or else `tracejury.duckdb`.
+    With neither, the file is TRACEJURY_DB, or TRACEJURY_CONFIG's, or else `tracejury.duckdb`.
     """
     if url and db:
         raise TracejuryError("give the store's file or a collector's address, not both")
@@ -42,8 +42,16 @@ def connect(
 
 
 def store_path(db: str | os.PathLike[str] | None) -> Path:
-    name = db or os.environ.get("TRACEJURY_DB") or "tracejury.duckdb"
+    name = db or os.environ.get("TRACEJURY_DB") or _configured_path() or "tracejury.duckdb"
     return Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own raises for an unknown user.
+
+
+def _configured_path() -> Path | None:
+    if not (config := os.environ.get("TRACEJURY_CONFIG")):
+        return None
+    from tracejury.collector._settings import gather_settings
+
+    return gather_settings(Path(config), {}).get("db")
 
 
 def open_or_find(

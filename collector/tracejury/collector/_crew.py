@@ -53,5 +53,7 @@ class Crew:
 def attempt(job: Callable[..., Result], brief: Brief, arguments: Arguments) -> Result | Failure:
     try:
         return job(brief, *arguments)
+    except TracejuryError as error:
+        return Failure(f"{error!s:.300}")
     except Exception as error:
         return Failure(f"{error!a:.300}")

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from tracejury.collector._log import log
-from tracejury.store._database import StoreFailedError
+from tracejury.store._database import DiskFullError, StoreFailedError
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Telemetry
 from tracejury.writers._plain import one_line
 
 MIB = 2**20
 _GROUP_BYTES = 8 * MIB
+_NEARLY = 0.95
 
 Mask = Callable[[Sequence[Telemetry]], list[Telemetry]]
 
@@ -91,7 +92,8 @@ class Intake:
                 self._held_bytes -= place.size
 
     def is_full(self) -> bool:
-        return self._held_requests >= self.limits.queued_requests
+        has_bytes = self._held_bytes < self.limits.queued_bytes * _NEARLY
+        return not has_bytes or self._held_requests >= self.limits.queued_requests
 
     def count(self, what: str, number: int = 1) -> None:
         with self._lock:
@@ -139,6 +141,8 @@ class Intake:
             # Also for a fault of ours: told 500, a sender would throw the batch away.
             cause = one_line(str(error) or repr(error))
             log.warning("refused %d spans or log records: %s", sum(map(len, requests)), cause)
+            if isinstance(error, DiskFullError):
+                raise BusyError("the collector's disk is full") from error
             raise BusyError("the store cannot be written just now") from error
 
     def _grow(self, place: "Place", size: int) -> None:

@@ -8,10 +8,10 @@ from tracejury.evaluator._evaluate import carry_out
 from tracejury.evaluator._plan import DEFAULT_PLAN, Plan
 from tracejury.scoring import Report
 from tracejury.store._groups import MOST_TRACES
-from tracejury.store._run_rows import digest, run_rows
+from tracejury.store._run_rows import RunRows, digest, run_rows
 from tracejury.store._tasks import NO_ACTIVITY, Outcome, Revision, Stored, Task
 from tracejury.store._turns import place_of
-from tracejury.trajectory import Trajectory, rebuild
+from tracejury.trajectory import TracejuryError, Trajectory, rebuild
 from tracejury.trajectory._ties import Ties, ties_of
 
 
@@ -51,7 +51,11 @@ def judge(brief: Brief, task: Task, runs: Sequence[Trajectory]) -> Outcome:
         ):
             outcome.unchanged.add(run.run_id)
         else:
-            outcome.runs.append(run_rows(run, carry_out(brief.plan, run), final=final))
+            report = carry_out(brief.plan, run)
+            rows = run_rows(run, report, final=final)
+            outcome.runs.append(rows)
+            if fault := _fault(report):
+                _mark_failed(outcome, rows, fault)
     return outcome
 
 
@@ -61,7 +65,7 @@ def give_up(brief: Brief, task: Task, stored: Stored, reason: str) -> Outcome:
     runs = map(brief.masked, _runs_of(task, stored))
     outcome.runs = [run_rows(run, _blank(run, reason)) for run in runs]
     for rows in outcome.runs:
-        rows.run["digest"] = ""  # So that it never passes for unchanged, and is tried again.
+        _mark_failed(outcome, rows, reason)
     return outcome
 
 
@@ -74,12 +78,26 @@ def without_runs(task: Task) -> Outcome:
 
 
 def report_on(brief: Brief, run: Trajectory) -> Report:
-    return carry_out(brief.plan, run)
+    """Only a whole one may take the place of a stored report."""
+    report = carry_out(brief.plan, run)
+    if fault := _fault(report):
+        raise TracejuryError(fault)
+    return report
 
 
 def judge_again(brief: Brief, run: Trajectory) -> Revision:
     masked = brief.masked(run)
     return Revision(digest(run), run_rows(masked, report_on(brief, masked)))
+
+
+def _fault(report: Report) -> str | None:
+    failed = ((name, each) for name, each in report.metrics.items() if each.status == "error")
+    return next((f"{name}: {each.reason}" for name, each in failed), None)
+
+
+def _mark_failed(outcome: Outcome, rows: RunRows, reason: str) -> None:
+    outcome.passed_over |= dict.fromkeys(rows.trace_ids, ("failed", reason))
+    rows.run["digest"] = ""  # So that it never passes for unchanged, and is tried again.
 
 
 def _blank(run: Trajectory, reason: str) -> Report:

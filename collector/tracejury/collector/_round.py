@@ -88,7 +88,7 @@ class Round:
         self._setbacks += len(tasks) == 1
         is_its_own = not (isinstance(error, NoWorkerError) or self.store.database.lacks_room())
         if self._setbacks >= _MOST_SETBACKS and is_its_own:
-            self._finish([_failed(tasks[0], f"{error!a:.300}")])
+            self._finish([jobs.failed(tasks[0], f"{error!a:.300}")])
             self._setbacks = 0
 
     def _pass_over_the_idle(self, tasks: list[Task]) -> list[Task]:
@@ -103,7 +103,7 @@ class Round:
             return
         read = first_bundles(self.store.database, [task.trace_ids for task in tasks])
         bundles = list(zip(tasks, read, strict=False))
-        self._finish([_failed(task, _TOO_LARGE) for task, stored in bundles if stored is None])
+        self._finish([jobs.failed(task, _TOO_LARGE) for task, stored in bundles if stored is None])
         calls = [(task, stored) for task, stored in bundles if stored]
         turns: list[tuple[Task, Stored, list[Trajectory]]] = []
         failures: list[tuple[Task, Stored, str]] = []
@@ -137,11 +137,14 @@ class Round:
             add_earlier_turns(runs, self.store.earlier_turns(places, without))
 
     def _give_up(self, failures: Sequence[tuple[Task, Stored, str]]) -> None:
-        outcomes = [_failed(task, reason) for task, _, reason in failures]
+        outcomes = [jobs.failed(task, reason) for task, _, reason in failures]
         for done in self._do(jobs.give_up, failures):
             self._finish([outcomes[at] if isinstance(it, Failure) else it for at, it in done])
 
     def _finish(self, outcomes: list[Outcome]) -> None:
+        for trace, (state, reason) in chain(*(each.passed_over.items() for each in outcomes)):
+            if state == "failed":
+                log.warning("cannot score %s: %s", trace, one_line(reason))
         if outcomes:
             self.store.backlog.finish(outcomes, history=self.crew.brief.history)
 
@@ -150,8 +153,3 @@ class Round:
             while calls and not self.is_late() and (done := next(batches, None)) is not None:
                 if done:
                     yield done
-
-
-def _failed(task: Task, reason: str) -> Outcome:
-    log.warning("cannot score %s: %s", task.trace_ids[0], one_line(reason))
-    return jobs.failed(task, reason)

@@ -1,47 +1,61 @@
-"""The thread that deletes what has aged: by retention, and traces with no agent activity."""
+"""The threads that delete what has aged, and make room on a disk that is nearly full."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from tracejury.collector._log import log
 from tracejury.collector._settings import Settings
-from tracejury.store._deleting import Deleted, expired, without_agents
+from tracejury.store._deleting import Deleted, Doomed, expired, without_agents
+from tracejury.store._statements import Cursor
 from tracejury.store._store import Store
 
 _SWEEP_EVERY = 600.0
+_MAKE_ROOM_EVERY = 2.0
 # A trace may show its first agent span long after its first span.
 _IDLE_PERIODS_BEFORE_DROPPING = 20
 
 
 @contextmanager
-def sweeping(
+def upkeep(
     store: Store, settings: Settings, on_deleted: Callable[[str, Deleted], None]
 ) -> Iterator[None]:
+    def sweep(cause: str, choose: Callable[[Cursor, float], Doomed], age: float) -> bool:
+        if gone := store.sweep(choose, time.time() - age):
+            on_deleted(cause, gone)
+        return bool(gone)
+
     patience = _IDLE_PERIODS_BEFORE_DROPPING * settings.idle_timeout
     rules = [("retention", expired, settings.retention)] if settings.retention else []
     rules += [("non_agent", without_agents, patience)] if settings.drop_non_agent else []
+    with ExitStack() as chores:
+        chores.enter_context(_repeating("make room", store.database.make_room, _MAKE_ROOM_EVERY))
+        for cause, choose, age in rules:
+            chore, pause = partial(sweep, cause, choose, age), min(_SWEEP_EVERY, age / 4)
+            chores.enter_context(_repeating("delete old traces", chore, pause))
+        yield
+
+
+@contextmanager
+def _repeating(aim: str, chore: Callable[[], bool | None], pause: float) -> Iterator[None]:
+    """Without the pause, while the chore says that there is more to do."""
     stopping = threading.Event()
 
-    def sweep() -> None:
+    def repeat() -> None:
         while not stopping.is_set():
-            for cause, choose, age in rules:
-                try:
-                    while not stopping.is_set() and (
-                        gone := store.sweep(choose, time.time() - age)
-                    ):
-                        on_deleted(cause, gone)
-                except Exception as error:
-                    log.warning("old traces could not be deleted: %s", error)
-            stopping.wait(min(_SWEEP_EVERY, *(age / 4 for *_, age in rules)))
+            try:
+                if chore():
+                    continue
+            except Exception as error:
+                log.warning("could not %s: %s", aim, error)
+            stopping.wait(pause)
 
-    thread = threading.Thread(target=sweep, name="tracejury-upkeep", daemon=True)
-    if rules:
-        thread.start()
+    thread = threading.Thread(target=repeat, name="tracejury-upkeep", daemon=True)
+    thread.start()
     try:
         yield
     finally:
         stopping.set()
-        if rules:
-            thread.join()
+        thread.join()

@@ -50,6 +50,7 @@ def write_copy(source: Iterable[bytes], path: Path) -> None:
                 copy.checkpoint()
             finally:
                 copy.close()
+            draft.chmod(0o600)
             draft.rename(path)
     except OSError as error:
         raise TracejuryError(f"{path}: {error.strerror}") from error

@@ -36,7 +36,10 @@ _ROW_GROUP = 16_384
 # DuckDB decompresses 2,048 rows at a time, whatever their size. Unmerged, a row group holds no more
 # than one checkpoint's bytes; so merging stops for good once a store has many very large rows.
 _BULKY_ROW, _MOST_BULK = 32 * 2**10, 32 * 2**20
-_SPARE_DISK = 32 * 2**20
+# For the next checkpoint, which can also use free blocks within the file; and for the log.
+_SPARE_DISK, _LEAST_DISK = 32 * 2**20, 8 * 2**20
+_REUSABLE = """SELECT free_blocks * block_size FROM pragma_database_size()
+               WHERE database_name = current_database()"""
 _MAGIC = slice(8, 12), b"DUCK"
 
 # A file lock does not keep out its own process, and is lost when that closes any handle on it.
@@ -67,12 +70,17 @@ class StoreFailedError(TracejuryError):
     """The database could not do what was asked, though it may later: the disk is full, say."""
 
 
+class DiskFullError(StoreFailedError):
+    pass
+
+
 class Database:
     """One open file. Any thread may read; writers take turns."""
 
     def __init__(self, path: Path, *, create: bool, share: Share = WHOLE) -> None:
         self.path = path
         self._share = share
+        self._reusable = 0
         self.broken: str | None = None
         """Why only a new process can go on with the file, if that is so."""
         real = path.resolve()
@@ -139,8 +147,22 @@ class Database:
 
     def lacks_room(self) -> bool:
         """Room is kept for the next checkpoint: without it, not even a deletion would succeed."""
+        free, log = self._free_and_log()
+        return free < _LEAST_DISK or free + self._reusable < log + _SPARE_DISK
+
+    def make_room(self) -> None:
+        """On a disk that is nearly full, empty the log, and count what deletions have freed."""
+        free, log = self._free_and_log()
+        if free >= log + _SPARE_DISK:
+            self._reusable = 0
+        elif free + self._reusable >= log / 2 + _LEAST_DISK:  # Or the checkpoint would fail.
+            self.checkpoint()
+            with self.reading() as cursor:
+                [self._reusable] = column(cursor, _REUSABLE)
+
+    def _free_and_log(self) -> tuple[int, int]:
         real, log = self._files
-        return shutil.disk_usage(real.parent).free < _size(log) + _SPARE_DISK
+        return shutil.disk_usage(real.parent).free, _size(log)
 
     def insert(self, cursor: Cursor, table: str, rows: Sequence[Row]) -> None:
         """A column that a row leaves out is null."""

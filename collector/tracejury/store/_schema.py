@@ -147,7 +147,8 @@ CREATE OR REPLACE VIEW spans AS SELECT
          WHEN short_attributes::VARCHAR = '{{}}' THEN long_attributes
          ELSE (left(short_attributes, -1) || ',' || substr(long_attributes, 2))::JSON
     END AS attributes,
-    short_attributes, events, links, resource, scope, span_kind, start_ns, end_ns
+    short_attributes, events, links, resource, scope, span_kind, start_ns, end_ns,
+    trace_state, flags, dropped_attributes, dropped_events, dropped_links, resource_schema_url
 FROM _store.spans;
 
 CREATE OR REPLACE VIEW logs AS SELECT
@@ -155,7 +156,7 @@ CREATE OR REPLACE VIEW logs AS SELECT
     coalesce(nullif(event_name, ''), attributes ->> '$."event.name"') AS event_name,
     make_timestamp(({LOG_TIME} // 1000)::BIGINT) AS logged_at,
     severity_number, severity_text, service, body, attributes, resource, scope,
-    time_ns, observed_ns, position
+    time_ns, observed_ns, position, flags, dropped_attributes, resource_schema_url
 FROM _store.logs;
 
 CREATE OR REPLACE VIEW runs AS SELECT * EXCLUDE (

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tracejury.scoring._report import Report
 from tracejury.store._backlog import Backlog
-from tracejury.store._database import WHOLE, Database, Share, StoreFailedError
+from tracejury.store._database import WHOLE, Database, DiskFullError, Share
 from tracejury.store._deleting import Deleted, Doomed, delete, selected
 from tracejury.store._fetching import chunks
 from tracejury.store._forgetting import forget
@@ -68,7 +68,7 @@ class Store:
         if not any(requests):
             return 0
         if self.database.lacks_room():
-            raise StoreFailedError(f"{self.database.path}: the disk is full")
+            raise DiskFullError(f"{self.database.path}: the disk is full")
         spans = [item for request in requests for item in request if isinstance(item, Span)]
         logs = [[item for item in request if isinstance(item, LogRecord)] for request in requests]
         with self.database.writing() as cursor:

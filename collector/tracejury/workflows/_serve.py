@@ -30,6 +30,7 @@ def serve(
     on_stopping: Callable[[], None],
 ) -> None:
     """The first SIGINT or SIGTERM drains the collector; a second ends it at once."""
+    os.umask(0o077)  # The store is not for the machine's other users to read.
     life = supervised()
     stopping = _listen_for_stops(life)
     # Arrow's own allocator, and threads' stacks, would count against the cap though never used.
