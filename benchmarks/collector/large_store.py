@@ -40,6 +40,8 @@ def large_store(plan: Plan) -> Iterator[Figure]:
 
         with PeakMemory() as scoring:
             with server.running():
+                # A further tenth, since memory peaks when ingest and scoring go on at once.
+                send_all(server, list(batches(first_run=10 * tenth, runs=tenth)))
                 finished = _score(server, plan.score_seconds)
                 if finished:
                     look_ups = _look_ups(server)
@@ -50,9 +52,9 @@ def large_store(plan: Plan) -> Iterator[Figure]:
                     look_ups = _look_ups(server)
                     server.stop()
         if finished:
-            server.check_scored(10 * tenth)
-        yield Figure(f"{at}: runs scored, of {10 * tenth:,}", server.scored_runs())
-    for work, memory in (("filling", filling), ("scoring and look-ups", scoring)):
+            server.check_scored(11 * tenth)
+        yield Figure(f"{at}: runs scored, of {11 * tenth:,}", server.scored_runs())
+    for work, memory in (("filling", filling), ("ingest, scoring and look-ups", scoring)):
         yield Figure(f"{at}: peak MB (RSS), {work}", memory.bytes / 1e6, target=Target("<", 1_000))
     for name, seconds in look_ups.items():
         yield Figure(f"{at}: CPU-seconds to {name}", seconds, target=Target("<", 0.1))

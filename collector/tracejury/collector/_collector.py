@@ -37,8 +37,8 @@ from tracejury.trajectory._keys import unknown_key
 
 _PATIENCE = 3.0
 # Of the cap on memory. The rest is for requests, results, threads, and what DuckDB does not count.
-_DUCKDB_SHARE, _DUCKDB_SHARE_FOR_BULK = 0.1, 0.25
-_DUCKDB_LEAST = 400 * 10**6
+_DUCKDB_SHARE, _DUCKDB_SHARE_FOR_BULK = 1 / 16, 1 / 4
+_DUCKDB_LEAST = 250 * 10**6
 
 
 class Collector:
