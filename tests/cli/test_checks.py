@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.collector import ServedCollector, deliver
+from tests.support.command import tracejury as apart
 from tests.support.files import write
 from tests.support.jurors import MODEL, ballot
 from tests.support.model_server import Reply
@@ -61,8 +62,9 @@ def test_eval_hands_its_model_to_the_deep_checks_and_the_verifier(model, tmp_pat
 
 @pytest.mark.parametrize("command", [["eval", "absent"], ["serve", "--db", "absent/store"]])
 def test_an_unknown_check_is_wrong_usage_and_the_names_are_listed(command):
-    done = tracejury(*command, "--checks", "style")
-    assert done.exit_code == 2
+    # `serve` forks, so it needs a process of its own.
+    done = apart(*command, "--checks", "style")
+    assert done.returncode == 2
     assert all(name in done.stderr for name in ("faithfulness", "recovery", "jury"))
 
 

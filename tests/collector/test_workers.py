@@ -44,6 +44,7 @@ def scorers(tmp_path):
     return tmp_path / "own.py"
 
 
+@pytest.mark.stress
 def test_a_run_that_crashes_or_hangs_its_scorer_costs_no_other(start, db, scorers):
     collector = start(workers=2, score_timeout=3, scorers=[f"{scorers}:fragile"])
     agents = ["first", "crashes", "hangs", "last"]
