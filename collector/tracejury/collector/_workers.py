@@ -143,7 +143,7 @@ class _Worker:
         start = "import sys; sys.path = sys.argv[1:]; import tracejury.collector._worker as w"
         command = [sys.executable, "-c", f"{start}; w.main()", *map(str, sys.path)]
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
         )
         try:
             self._ask((self._brief, self._timeout), _SECONDS_TO_START)
