@@ -47,7 +47,7 @@ def collector(tmp_path_factory):
 def export(sender, collector, protocol, compression):
     """Sends one signal, and gives the condition that finds it."""
 
-    def send(signal):
+    def send(signal, warning=""):
         url = f"{collector.http_url}/v1/{signal}"
         if protocol == "grpc":
             url = f"http://{collector.grpc_address}"
@@ -57,7 +57,8 @@ def export(sender, collector, protocol, compression):
             capture_output=True,
             text=True,
         )
-        assert (done.stdout, done.stderr) == ("success\n", "")
+        assert done.stdout == "success\n"
+        assert warning in done.stderr if warning else not done.stderr
         return f"service = '{protocol} {compression}'"
 
     return send
@@ -85,5 +86,5 @@ def test_a_log_record_arrives_whole(export, collector):
     assert log["severity_number"] == 9
 
 
-def test_metrics_are_answered(export):
-    assert export("metrics")
+def test_metrics_get_a_success_with_a_warning(export):
+    export("metrics", warning="tracejury keeps no metrics")
