@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from tracejury.store._migrations import bring_up_to_date
 from tracejury.store._schema import TABLES
-from tracejury.store._statements import USE, Cursor, Row, column
+from tracejury.store._statements import USE, Cursor, Row, change, column
 from tracejury.trajectory import TracejuryError
 
 # Users' queries share this instance with the writer, so it is confined as a whole.
@@ -179,7 +179,7 @@ class Database:
 
     def _add_bulk(self, cursor: Cursor, size: int) -> None:
         if size:
-            column(cursor, "UPDATE _store.progress SET bulk = bulk + ?", size)
+            change(cursor, "UPDATE _store.progress SET bulk = bulk + ?", size)
         self._merges: bool = column(cursor, "SELECT bulk FROM _store.progress")[0] < _MOST_BULK
         if not self._merges:
             memory = self._share.memory_for_bulk

@@ -15,8 +15,8 @@ from tracejury.store._schema import PUBLIC_TABLES
 from tracejury.store._statements import Cursor
 from tracejury.trajectory import TracejuryError
 
-LONGEST_QUERY = 100_000
-DEEPEST_BRACKETS = 100
+_LONGEST_QUERY = 100_000
+_DEEPEST_BRACKETS = 100
 
 _Node = dict[str, Any]
 
@@ -48,17 +48,17 @@ def check(cursor: Cursor, query: str) -> None:
 
 
 def _check_text(query: str) -> None:
-    if len(query) > LONGEST_QUERY:
-        raise TracejuryError(f"the query is over the limit of {LONGEST_QUERY:,} characters")
+    if len(query) > _LONGEST_QUERY:
+        raise TracejuryError(f"the query is over the limit of {_LONGEST_QUERY:,} characters")
     if re.search("[\0\ud800-\udfff]", query):
         raise TracejuryError("the query holds a character that is not text")
     text, depth = query.encode(), 0
     for start, _ in duckdb.tokenize(query):
         first = text[start : start + 1]
         depth += (first in (b"(", b"[", b"{")) - (first in (b")", b"]", b"}"))
-        if depth > DEEPEST_BRACKETS:
+        if depth > _DEEPEST_BRACKETS:
             raise TracejuryError(
-                f"the query is nested deeper than the limit of {DEEPEST_BRACKETS} brackets"
+                f"the query is nested deeper than the limit of {_DEEPEST_BRACKETS} brackets"
             )
 
 

@@ -69,14 +69,14 @@ def replace_runs(
         if (run_id := row["run_id"]) in latest:
             for trace in set(row["trace_ids"]) - housed:
                 excuses[trace] = ("skipped", f"a later run has the same id, {run_id}")
-    _note_excuses(database, cursor, excuses)
+    note_excuses(database, cursor, excuses)
     return Replaced(
         [Change(run, before.get(run.run_id)) for run in latest.values()],
         {place for place, _ in _turns(old) ^ _turns(new)},
     )
 
 
-def _note_excuses(database: Database, cursor: Cursor, excuses: Mapping[str, Excuse | None]) -> None:
+def note_excuses(database: Database, cursor: Cursor, excuses: Mapping[str, Excuse | None]) -> None:
     change(cursor, f"DELETE FROM _store.passed_over WHERE trace_id {AMONG}", list(excuses))
     rows = [
         {"trace_id": trace, "state": excuse[0], "reason": excuse[1]}

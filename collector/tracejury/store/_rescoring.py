@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from tracejury.store._backlog import Backlog
 from tracejury.store._database import Database
-from tracejury.store._replace import Change, replace_runs
-from tracejury.store._run_rows import RunRows, digest
+from tracejury.store._replace import Change, note_excuses, replace_runs
+from tracejury.store._run_rows import digest
 from tracejury.store._selection import Selection, run_condition, span_condition
 from tracejury.store._statements import AMONG, change, column
 from tracejury.store._tasks import Excuse, Revision
@@ -61,7 +61,7 @@ class Rescoring:
             query = f"SELECT run_id, unnest(trace_ids) FROM _store.runs WHERE run_id {AMONG}"
             traces = cursor.execute(query, [list(reasons)]).fetchall()
             excuses: dict[str, Excuse] = {t: ("failed", reasons[run_id]) for run_id, t in traces}
-            replace_runs(self._database, cursor, (), (), excuses)
+            note_excuses(self._database, cursor, excuses)
 
     def revise(
         self,
@@ -74,19 +74,17 @@ class Rescoring:
                 f"SELECT run_id, digest, saved_after, final FROM _store.runs WHERE run_id {AMONG}",
                 [[each.rows.run_id for each in revisions]],
             ).fetchall()
-            kept = {(run_id, own): rest for run_id, own, *rest in stored}
+            digests = {run_id: own for run_id, own, *_ in stored}
+            states = {run_id: rest for run_id, _, *rest in stored}
             # A run stored by an earlier version reads back with new fields, or masked.
             if others := [
-                e.rows.run_id for e in revisions if (e.rows.run_id, e.digest) not in kept
+                e.rows.run_id for e in revisions if digests.get(e.rows.run_id) != e.digest
             ]:
-                states = {run_id: rest for run_id, _, *rest in stored}
-                for run in stored_trajectories(cursor, f"run_id {AMONG}", [others]):
-                    kept[run.run_id, digest(as_read(run))] = states[run.run_id]
-            runs: list[RunRows] = []
-            for each in revisions:
-                if state := kept.get((each.rows.run_id, each.digest)):
-                    each.rows.run["saved_after"], each.rows.run["final"] = state
-                    runs.append(each.rows)
+                found = stored_trajectories(cursor, f"run_id {AMONG}", [others])
+                digests |= {run.run_id: digest(as_read(run)) for run in found}
+            runs = [e.rows for e in revisions if digests.get(e.rows.run_id) == e.digest]
+            for rows in runs:
+                rows.run["saved_after"], rows.run["final"] = states[rows.run_id]
             excuses = {trace: None for run in runs for trace in run.trace_ids}
             replaced = replace_runs(self._database, cursor, runs, (), excuses)
             self._on_results([replace(each, rescored=True) for each in replaced.changes])
