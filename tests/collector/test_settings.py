@@ -253,3 +253,13 @@ def test_the_pipelines_file_masks_forwards_and_posts(file, start):
         assert "[secret:EMAIL:" in str(sink.spans[0])
         # The sink has no such path, so the post waits.
         assert scrape(collector).of("outbox_queued", outlet="webhook") == 1
+
+
+def test_a_mistyped_variable_is_pointed_out(monkeypatch, caplog):
+    for name in ("RETENSION", "LLM", "MASK_KEY", "SERVICE_HOST", "WORKERS"):
+        monkeypatch.setenv(f"TRACEJURY_{name}", "3")
+
+    assert gather_settings(None, {}) == {"workers": "3"}
+    assert caplog.messages == [
+        "'TRACEJURY_RETENSION' is no setting: did you mean TRACEJURY_RETENTION?"
+    ]

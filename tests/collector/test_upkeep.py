@@ -244,3 +244,13 @@ def test_a_full_disk_takes_spans_again_once_some_are_deleted(start, db, monkeypa
 
     collector.client.delete(Selection([trace_of(number) for number in range(sent)]))
     eventually(lambda: is_taken(sent), 10)
+
+
+def test_deleting_names_the_ids_that_it_did_not_find(db):
+    with connect(db, create=True) as store:
+        store.add(agent_run(1))
+
+    done = tracejury("delete", trace_of(1), "nobody", "--db", db)
+
+    assert (done.returncode, done.stderr) == (0, "tracejury: nothing was stored under nobody\n")
+    assert "spans: 3" in done.stdout

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tracejury.cli._options import Db, Format, OutputFormat, Url
-from tracejury.cli._output import print_json, stdout
+from tracejury.cli._output import complain, print_json, stdout
 from tracejury.writers._plain import one_line
 
 
@@ -43,9 +43,12 @@ def delete(
     from tracejury.trajectory import TracejuryError
 
     with connect(db, url=url) as store:
+        unknown = [each for each in ids or () if not store._holds(each)]
         gone = store.delete(Selection(ids or (), conversation_id=conversation or None))
     if not gone:
         raise TracejuryError(f"nothing is stored under {conversation or ', '.join(ids or ())}")
+    if unknown:
+        complain(f"nothing was stored under {', '.join(unknown)}")
     if output is OutputFormat.JSON:
         print_json(asdict(gone))
     else:

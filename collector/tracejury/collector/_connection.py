@@ -77,6 +77,10 @@ class Connection(ABC):
         """Write a copy of the store, as it is at this moment, to a new file."""
         write_copy(self._pieces(), Path(path))
 
+    def _holds(self, run_or_trace_id: str) -> bool:
+        named = Selection([run_or_trace_id])
+        return any(list(found(named)) for found in (self._run_ids, self.spans, self.logs))
+
     @abstractmethod
     def _pieces(self) -> Iterator[bytes]: ...
 

@@ -38,12 +38,12 @@ def media_type(headers: Headers) -> str:
 
 
 async def read_body(request: Request, place: Place) -> bytes:
-    body = bytearray()
+    body = io.BytesIO()
     with anyio.move_on_after(_BODY_TIMEOUT):
         async for chunk in request.stream():
-            place.hold(len(body) + len(chunk))
-            body += chunk
-        return bytes(body)
+            place.hold(body.tell() + len(chunk))
+            body.write(chunk)
+        return body.getvalue()
     raise HTTPException(408, f"the request took over {_BODY_TIMEOUT} s to arrive")
 
 

@@ -18,11 +18,13 @@ from pydantic import (
     model_validator,
 )
 
+from tracejury.collector._log import log
 from tracejury.readers._durations import read_duration
 from tracejury.readers._settings import read_settings
 from tracejury.trajectory import TracejuryError
-from tracejury.trajectory._keys import Typed, first_fault, letters, unknown_key
+from tracejury.trajectory._keys import Typed, first_fault, letters, nearest, unknown_key
 
+_PREFIX = "TRACEJURY_"
 _LEAST_MEMORY = 2 * 10**9
 _TOKENS = ("token", "send_token", "read_token")
 _IN_QUOTES = "put it in quotes"
@@ -191,13 +193,24 @@ class Settings(Typed):
 def gather_settings(config: Path | None, flags: Mapping[str, Any]) -> dict[str, Any]:
     """Each layer is checked alone, so that a fault is told with its place."""
     settings = _read(config) if config else {}
+    _warn_of_slips()
     for name in Settings.model_fields:
-        variable = f"TRACEJURY_{name.upper()}"
+        variable = f"{_PREFIX}{name.upper()}"
         if text := os.environ.get(variable, "").strip():
             settings[name] = _checked(name, text, variable)
         if (value := flags.get(name)) is not None:
             settings[name] = _checked(name, value, f"--{name.replace('_', '-')}")
     return settings
+
+
+def _warn_of_slips() -> None:
+    """Only of near misses: other parts of the product, and Kubernetes, set such variables too."""
+    known = [name.upper() for name in Settings.model_fields]
+    for name in (each.removeprefix(_PREFIX) for each in os.environ if each.startswith(_PREFIX)):
+        if name not in known and (meant := nearest(name, known, surely=True)):
+            log.warning(
+                "%s is no setting: did you mean %s?", ascii(_PREFIX + name), _PREFIX + meant
+            )
 
 
 def _checked(name: str, value: Any, place: str) -> Any:

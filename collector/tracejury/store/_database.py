@@ -29,7 +29,7 @@ _SETTINGS: dict[str, Any] = {
     "checkpoint_threshold": "64MB",
 }
 _CONFINE = """SET enable_external_access = false; SET GLOBAL TimeZone = 'UTC';
-    SET allowed_configs = ['max_vacuum_tasks', 'memory_limit', 'search_path'];
+    SET allowed_configs = ['enable_optimizer', 'max_vacuum_tasks', 'memory_limit', 'search_path'];
     SET lock_configuration = true"""
 # A checkpoint writes a row group again when it merges it, so a large one costs time and memory.
 _ROW_GROUP = 16_384
@@ -175,7 +175,10 @@ class Database:
     def insert_table(self, cursor: Cursor, table: str, rows: pa.Table) -> None:
         if self._merges and (size := rows.nbytes) > _BULKY_ROW * len(rows):
             self._add_bulk(cursor, size)
+        # It has nothing to improve in a plain copy, and takes a third of a small insert's time.
+        cursor.execute("SET SESSION enable_optimizer = false")
         cursor.from_arrow(rows).insert_into(f"tracejury._store.{table}")
+        cursor.execute("SET SESSION enable_optimizer = true")
 
     def _add_bulk(self, cursor: Cursor, size: int) -> None:
         if size:

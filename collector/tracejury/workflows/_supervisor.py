@@ -1,5 +1,6 @@
 """Keeping a server's process alive. It is forked before anything starts a thread."""
 
+import gc
 import json
 import os
 import signal
@@ -52,6 +53,7 @@ class _Supervisor:
         lifeline, own_end = os.pipe()
         ports: dict[str, int] = {}
         pause = 0.0
+        gc.freeze()  # Or each collection, and the one at exit, would copy the pages that we share.
         for number in STOPS:
             signal.signal(number, self._stop)
         while not self._is_stopping:
