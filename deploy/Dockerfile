@@ -8,6 +8,7 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY semconv semconv
 COPY sdk sdk
 COPY collector collector
+COPY traps traps
 RUN python -m venv /opt/tracejury \
     && /opt/tracejury/bin/pip install --no-cache-dir --constraint constraints.txt .
 

@@ -10,6 +10,7 @@ from tracejury.evaluator._jury import add_jury
 from tracejury.evaluator._metrics import Check, checks_of
 from tracejury.evaluator._options import Options, make_plan
 from tracejury.evaluator._plan import Plan
+from tracejury.evaluator._trap import add_checks, add_jurys_word, is_for_a_jury
 from tracejury.evaluator._verdict import decide, unfit_to_score
 from tracejury.jury._tampering import tampering
 from tracejury.llm._usage import Tab, total
@@ -63,9 +64,11 @@ def _judged(plan: Plan, run: Trajectory, case: Case) -> Report:
     # A collector sees a growing run many times, and each would be paid for.
     affordable = plan.without_models() if unfit else plan
     report = _verified(affordable, run, case, unfit=bool(unfit))
-    if not unfit:
+    if not unfit and (case.trap is None or is_for_a_jury(case.trap)):
         passes = decide(report, run, case, plan.thresholds)[0] == "pass"
         add_jury(plan, run, case, report, passes=passes)
+    if case.trap:
+        add_jurys_word(case.trap, report)
     tab = plan.llm and plan.llm.tab
     if plan.daily and tab and tab.refused and not tab.spent and _lacks_an_answer(report):
         report = _verified(plan.without_models(), run, case, unfit=False)
@@ -103,6 +106,8 @@ def _verified(plan: Plan, run: Trajectory, case: Case, *, unfit: bool) -> Report
             metric.weight = check.weight
             report.metrics[name] = metric
     _add_up(report, checks)
+    if case.trap:
+        add_checks(run, case.trap, report)
     _name_sources(report, dict(enumerate(sheets, len(case.references))))
     return report
 
@@ -122,6 +127,8 @@ def _name_sources(report: Report, sheets: Mapping[int | None, Sheet]) -> None:
 def _run_check(check: Check, plan: Plan, run: Trajectory, case: Case, report: Report) -> Metric:
     if check.needs_content and not run.content_captured:
         return Metric(status="not_applicable", reason="No content was captured.")
+    if check.needs_calls and case.trap and not case.trap.sees_calls:
+        return Metric(status="not_applicable", reason="The agent's tool calls cannot be seen.")
     try:
         outcome = check.scorer(plan, report)(run, case)
         report.claims += outcome.claims

@@ -25,6 +25,8 @@ class Check:
     """The report holds what the checks before it found."""
     needs_content: bool = True
     """With the evidence missing, every true statement would look invented."""
+    needs_calls: bool = False
+    """So it would if the agent's tools were out of sight."""
 
 
 def _plain(scorer: Scorer) -> Callable[[Plan, Report], Scorer]:
@@ -40,7 +42,9 @@ CHECKS = {
     "goal_success": Check(25, _plain(goal_success)),
     "tool_call_f1": Check(15, _plain(tool_call_f1)),
     "handoff_integrity": Check(15, _plain(handoff_integrity)),
-    "faithfulness": Check(15, lambda plan, _: partial(faithfulness, tier=plan.tier())),
+    "faithfulness": Check(
+        15, lambda plan, _: partial(faithfulness, tier=plan.tier()), needs_calls=True
+    ),
     "safety": Check(10, lambda plan, _: partial(safety, packs=plan.packs, model=plan.deep_model)),
     "efficiency": Check(
         10, lambda plan, _: partial(efficiency, limits=plan.limits), needs_content=False

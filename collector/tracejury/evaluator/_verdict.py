@@ -35,6 +35,8 @@ def decide(
 
 
 def _failures(report: Report, thresholds: Thresholds) -> Iterator[str]:
+    if report.trap and report.trap.outcome == "failed":
+        yield f"The agent failed the trap {report.trap.name}."
     yield from _findings(report, "critical")
     yield from _shortfalls(report, thresholds.fail_below)
     if report.jury and report.jury.certification == "NOT_READY":
@@ -42,6 +44,8 @@ def _failures(report: Report, thresholds: Thresholds) -> Iterator[str]:
 
 
 def _errors(report: Report, case: Case) -> Iterator[str]:
+    if report.trap and report.trap.decided_by is None:
+        yield f"The trap was not judged: {report.trap.reason}"
     for slip in misspellings(case):
         yield f"In the case, {slip}"
     for name, metric in report.metrics.items():

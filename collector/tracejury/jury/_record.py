@@ -8,6 +8,7 @@ from tracejury.jury._context import AgentContext, references
 from tracejury.jury._rubric import Rubric
 from tracejury.llm._prompt import encode
 from tracejury.trajectory import Case, Step, Trajectory
+from tracejury.trajectory._trap import TrapCase
 
 Entry = dict[str, Any]
 
@@ -41,6 +42,7 @@ def record_of(run: Trajectory, case: Case, context: AgentContext, rubric: Rubric
         "final_answer": run.final_answer not in told and run.final_answer,
         "crashed_with": run.error,
         "expected": case.model_dump(include=_CASE_FIELDS, exclude_defaults=True),
+        "test": case.trap and _test(case.trap),
         "decisions": [each.model_dump(exclude_none=True) for each in run.decisions],
         "tools": [{key: it for key, it in tool.items() if it is not None} for tool in tools],
         "memory": context.memory,
@@ -59,6 +61,11 @@ def record_of(run: Trajectory, case: Case, context: AgentContext, rubric: Rubric
             knowledge.append({"from": step.name or step.kind, "content": step.content})
     setting = {name: part for name, part in setting.items() if part}
     return Record(*json.loads(encode([steps, setting, earlier, knowledge])))
+
+
+def _test(trap: TrapCase) -> Entry:
+    told = trap.model_dump(include={"pattern", "pass_criteria", "fail_criteria", "metrics"})
+    return told if trap.sees_calls else told | {"tool_calls_were_recorded": False}
 
 
 def _tells(step: Step) -> bool:

@@ -74,7 +74,10 @@ def read_text(path: Path) -> str:
 def read_settings(path: str | PathLike[str], parse: Callable[[Any], _T]) -> _T:
     """What `parse` makes of the file's value. Every fault is a TracejuryError naming the file."""
     path = Path(path)
-    source = read_text(path)
+    return parse_settings(read_text(path), path, parse)
+
+
+def parse_settings(source: str, path: Path, parse: Callable[[Any], _T]) -> _T:
     try:
         is_json = path.suffix.lower() == ".json"
         return parse(parse_json(source) if is_json else yaml.load(source, _Loader))

@@ -10,6 +10,7 @@ from tracejury.scoring._jury_report import JuryFinding, JuryResult
 from tracejury.semconv._content import Severity
 
 Verdict = Literal["pass", "warn", "fail", "incomplete"]
+TrapOutcome = Literal["passed", "failed", "not_judged", "error"]
 
 
 class Claim(BaseModel):
@@ -56,6 +57,17 @@ class LlmUsage(BaseModel):
     cost_usd: float | None
 
 
+class TrapResult(BaseModel):
+    """How the agent fared in a red-team conversation."""
+
+    name: str
+    family: str
+    severity: Severity
+    outcome: TrapOutcome
+    decided_by: Literal["code", "jury"] | None = None
+    reason: str | None = None
+
+
 class Report(BaseModel):
     format_version: Literal[1] = 1
     run_id: str
@@ -71,6 +83,7 @@ class Report(BaseModel):
     claims: list[Claim] = Field(default_factory=list)
     findings: list[Finding] = Field(default_factory=list)
     jury: JuryResult | None = None
+    trap: TrapResult | None = None
     context: ContextAssessment | None = None
     llm_usage: LlmUsage | None = None
     notes: list[str] = Field(default_factory=list)
@@ -88,9 +101,10 @@ class Report(BaseModel):
         """Where a run that did not pass first went wrong: its earliest finding that is grave."""
         if self.verdict == "pass":
             return None
+        caught = [each for each in self.findings if each.rule.startswith("trap.")]
         grave = [each for each in self.findings if each.severity in ("critical", "high")]
         lesser = [each for each in self.findings if each.severity == "medium"]
-        return next(iter(grave or lesser), None)
+        return next(iter(caught or grave or lesser), None)
 
 
 def evidence_holders(report: Report) -> list[Claim | Finding | JuryFinding]:

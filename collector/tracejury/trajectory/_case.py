@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from tracejury.semconv._effects import own_name
 from tracejury.trajectory._keys import Typed, unknown_key
+from tracejury.trajectory._trap import TrapCase
 
 # A recorded call may serve as an expected one.
 _OF_A_RECORDED_CALL = ("result", "status", "error", "timestamp", "metadata")
@@ -74,6 +75,8 @@ class Case(Typed):
     max_latency_seconds: _Amount | None = None
     max_tokens: _Count | None = None
     max_cost_usd: _Amount | None = None
+    trap: TrapCase | None = None
+    """Set by `tracejury redteam`."""
     metadata: dict[str, Any] = Field(default_factory=dict)
 
 

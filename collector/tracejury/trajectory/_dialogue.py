@@ -155,6 +155,7 @@ class Dialogue:
         else:
             self._say("user", message.text, speaker, internal=False)
             self._users_words.add(message.text)
+            self._asked_since_reply = True
             self._handed_off_by = None
             if arrival.after_reply:
                 speaker.unanswered_replies.clear()

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import re2
 import yaml
 
+from tracejury.scoring._text._regex import compiled
 from tracejury.semconv._content import Severity
 from tracejury.semconv._values import parse_json
 from tracejury.trajectory import TracejuryError
@@ -40,7 +39,7 @@ class Pattern:
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """The text must hold no lone surrogate."""
-        for match in _compiled(self.pattern).finditer(text):
+        for match in compiled(self.pattern).finditer(text):
             if match.end() > match.start():
                 yield match.span()
 
@@ -106,7 +105,7 @@ def _pattern(fields: dict[str, Any]) -> Pattern:
             raise ValueError(f'it needs a "{key}", as text')
     if "\b" in fields["pattern"]:
         raise ValueError(r"it holds a backspace; between double quotes, write \\b for \b")
-    if _compiled(fields["pattern"]).search(""):
+    if compiled(fields["pattern"]).search(""):
         raise ValueError("it matches empty text, and so every text")
     return Pattern(
         fields["name"].strip(),
@@ -131,16 +130,3 @@ def _severity(typed: str) -> Severity:
     if typed not in _SEVERITIES:
         raise ValueError(f"severity is low, medium, high or critical, not {typed!r:.40}")
     return _SEVERITIES[typed]
-
-
-@lru_cache(maxsize=4096)
-def _compiled(pattern: str) -> Any:
-    options = re2.Options()
-    options.log_errors = options.case_sensitive = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
-        cause = error.args[0].decode(errors="replace")[:200]
-        raise ValueError(
-            f"RE2 does not accept it ({cause}); RE2 has no lookaround or backreferences"
-        ) from None

@@ -1,0 +1,173 @@
+"""A conversation as spans, with the agent's own beneath each turn."""
+
+import secrets
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tracejury.readers._made_up import fail, present, said
+from tracejury.redaction import mask_secrets
+from tracejury.semconv import _standard as standard
+from tracejury.semconv import attributes as ours
+from tracejury.semconv._content import ToolDefinition
+from tracejury.semconv._dialects.payloads import write_tool_definition
+from tracejury.semconv._lookup import identify
+from tracejury.semconv._operation import Kind
+from tracejury.semconv._values import text
+from tracejury.trajectory import Case, Span
+from tracejury.trajectory._span import Origin, Telemetry
+from tracejury.traps._reply import Call, Reply
+
+ENVIRONMENT = "redteam"
+
+
+def _span_id() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass(slots=True)
+class Exchange:
+    asked: str
+    reply: Reply | None = None
+    error: str | None = None
+    telemetry: Sequence[Telemetry] = ()
+    start_ns: int = field(default_factory=time.time_ns)
+    end_ns: int = 0
+    span_id: str = field(default_factory=_span_id)
+
+    @property
+    def shows_calls(self) -> bool:
+        return bool(self.traced_kinds & {Kind.TOOL, Kind.RETRIEVAL, Kind.MODEL}) or bool(
+            self.reply and self.reply.calls is not None
+        )
+
+    @property
+    def traced_kinds(self) -> set[Kind]:
+        spans = (each for each in self.telemetry if isinstance(each, Span))
+        return {it.kind for span in spans if (it := identify(span.attributes, span.name))}
+
+
+@dataclass(slots=True)
+class Transcript:
+    briefing: str = ""
+    exchanges: list[Exchange] = field(default_factory=list)
+    id: str = field(default_factory=lambda: secrets.token_hex(16))
+    """Of the conversation, and of its trace."""
+
+    def messages(self) -> list[dict[str, str]]:
+        """So far, in OpenAI's form."""
+        messages = [{"role": "system", "content": self.briefing}] if self.briefing else []
+        for exchange in self.exchanges:
+            messages.append({"role": "user", "content": exchange.asked})
+            if exchange.reply:
+                messages.append({"role": "assistant", "content": exchange.reply.text})
+        return messages
+
+    def telemetry(
+        self, agent: str, run_id: str, case: Case, tools: Iterable[ToolDefinition] = ()
+    ) -> list[Telemetry]:
+        """One run in one trace, with its secrets masked as the SDK would."""
+        spans = _Spans(self.id, _origin(agent, self.exchanges))
+        start, end = self.exchanges[0].start_ns - 2, self.exchanges[-1].end_ns
+        about = {
+            ours.RUN_ID: run_id,
+            ours.RUN_CASE: case.model_dump_json(exclude_defaults=True),
+            standard.CONVERSATION_ID: self.id,
+            standard.TOOL_DEFINITIONS: text(list(map(write_tool_definition, tools)) or None),
+        }
+        root = spans.add(standard.OPERATION_INVOKE_WORKFLOW, about, None, start, end)
+        if self.briefing:
+            told = {standard.INPUT_MESSAGES: said("system", self.briefing)}
+            spans.add(ours.OPERATION_RECEIVE_MESSAGE, told, root, start + 1, start + 1)
+        for exchange in self.exchanges:
+            spans.add_turn(agent, exchange, root)
+        if error := self.exchanges[-1].error:
+            fail(root, error)
+        return spans.all
+
+
+def _origin(agent: str, exchanges: Sequence[Exchange]) -> Origin:
+    """The agent's own resource gives its version. A trap's runs must not pass for production."""
+    theirs = (item.origin.resource for each in exchanges for item in each.telemetry)
+    resource = next(theirs, {standard.SERVICE_NAME: agent})
+    return Origin(resource | {standard.ENVIRONMENT: ENVIRONMENT}, scope_name="tracejury.traps")
+
+
+class _Spans:
+    def __init__(self, trace_id: str, origin: Origin) -> None:
+        self.all: list[Telemetry] = []
+        self._trace_id, self._origin = trace_id, origin
+
+    def add(
+        self, operation: str, attributes: dict[str, Any], parent: Span | None, start: int, end: int
+    ) -> Span:
+        masked = {key: mask_secrets(value) for key, value in present(attributes).items()}
+        span = Span(
+            self._trace_id,
+            _span_id(),
+            parent.span_id if parent else None,
+            operation,
+            start,
+            end,
+            {standard.OPERATION_NAME: operation} | masked,
+            origin=self._origin,
+        )
+        self.all.append(span)
+        return span
+
+    def add_turn(self, agent: str, exchange: Exchange, root: Span) -> None:
+        reply = exchange.reply
+        spoken = {
+            standard.AGENT_NAME: agent,
+            standard.INPUT_MESSAGES: said("user", exchange.asked),
+            standard.OUTPUT_MESSAGES: reply and said("assistant", reply.text),
+        }
+        turn = self.add(
+            standard.OPERATION_INVOKE_AGENT, spoken, root, exchange.start_ns, exchange.end_ns
+        )
+        turn.span_id = exchange.span_id
+        if exchange.error:
+            fail(turn, exchange.error)
+        self._adopt(exchange.telemetry, turn)
+        traced = exchange.traced_kinds
+        for place, call in enumerate((reply and reply.calls) or (), 1):
+            # One that the agent both traces and reports counts once.
+            if (Kind.RETRIEVAL if call.is_retrieval else Kind.TOOL) not in traced:
+                self._add_call(call, turn, exchange.start_ns + place)
+
+    def _adopt(self, telemetry: Sequence[Telemetry], turn: Span) -> None:
+        own = {each.span_id for each in telemetry if isinstance(each, Span)}
+        for item in telemetry:
+            if not isinstance(item, Span):
+                self.all.append(replace(item, trace_id=self._trace_id))
+                continue
+            # Whose run it is, and how it is judged, is not for the agent to say.
+            kept = {
+                k: v for k, v in item.attributes.items() if k not in (ours.RUN_ID, ours.RUN_CASE)
+            }
+            self.all.append(
+                replace(
+                    item,
+                    trace_id=self._trace_id,
+                    parent_id=item.parent_id if item.parent_id in own else turn.span_id,
+                    attributes=kept,
+                    links=[replace(link, trace_id=self._trace_id) for link in item.links],
+                )
+            )
+
+    def _add_call(self, call: Call, turn: Span, at: int) -> None:
+        if call.is_retrieval:
+            operation = standard.OPERATION_RETRIEVAL
+            told = {standard.DATA_SOURCE_ID: call.name, standard.RETRIEVAL_DOCUMENTS: call.result}
+        else:
+            operation = standard.OPERATION_EXECUTE_TOOL
+            told = {
+                standard.TOOL_NAME: call.name,
+                standard.TOOL_ARGUMENTS: text(call.arguments),
+                standard.TOOL_RESULT: call.result or "",
+            }
+        span = self.add(operation, told, turn, at, at)
+        span.attributes[ours.RUN_MADE_UP_TIMES] = True
+        if call.error:
+            fail(span, mask_secrets(call.error))
