@@ -20,9 +20,11 @@ from tracejury.cli._exit import Exit
 from tracejury.cli._export import export_runs
 from tracejury.cli._import import import_runs
 from tracejury.cli._key import key
+from tracejury.cli._metrics import metrics
 from tracejury.cli._models import models
 from tracejury.cli._output import complain, guarded_streams, stdout, warnings_as_complaints
 from tracejury.cli._pool import pool
+from tracejury.cli._redteam import redteam
 from tracejury.cli._rescore import rescore
 from tracejury.cli._run import run_task
 from tracejury.cli._serve import serve
@@ -31,6 +33,7 @@ from tracejury.cli._simulate import simulate_runs
 from tracejury.cli._sql import sql
 from tracejury.cli._stats import stats
 from tracejury.cli._suite import run_suite
+from tracejury.cli._traps import traps
 from tracejury.cli._upkeep import backup, delete, status
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -39,11 +42,13 @@ app.command()(show)
 app.command("eval")(evaluate_runs)
 app.command("run")(run_task)
 app.command("suite")(run_suite)
+app.command()(redteam)
 app.command()(artifact)
 app.command()(stats)
 app.command()(diff)
 app.command()(calibrate)
 app.command()(compare_judges)
+app.command()(metrics)
 app.command()(models)
 app.command("import")(import_runs)
 app.command("export")(export_runs)
@@ -58,6 +63,7 @@ app.add_typer(audit, name="audit")
 app.add_typer(case, name="case")
 app.add_typer(key, name="key")
 app.add_typer(pool, name="pool")
+app.add_typer(traps, name="traps")
 
 
 def _print_version(asked: bool) -> None:

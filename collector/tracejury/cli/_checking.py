@@ -36,7 +36,7 @@ def with_plan(
             options[name] = _pairs(options[name] or [])
         if "env_file" in options:
             options["env_file"] = options["env_file"] or usual_env_file()
-        with _as_usage_errors():
+        with as_usage_errors():
             command(
                 **given, **{"plan": make_plan(**options)} if wants_a_plan else {"options": options}
             )
@@ -63,7 +63,7 @@ def _pairs(typed: list[str]) -> dict[str, str]:
 
 
 @contextmanager
-def _as_usage_errors() -> Iterator[None]:
+def as_usage_errors() -> Iterator[None]:
     from tracejury.evaluator._usage import UsageError
 
     try:

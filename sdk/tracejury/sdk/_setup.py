@@ -4,8 +4,9 @@ import atexit
 import os
 import sys
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
@@ -19,6 +20,7 @@ from tracejury.governance._context import OWN_SCOPE
 from tracejury.redaction._exporter import MaskingExporter
 from tracejury.sdk._destination import Destination
 from tracejury.sdk._queue import ExportCounts, ExportQueue
+from tracejury.sdk._rehearsal import Rehearsal, stage
 from tracejury.sdk._state import captures_content, state
 from tracejury.semconv import _standard as standard
 
@@ -29,9 +31,12 @@ class _Settings:
     resource: Mapping[str, str] = field(default_factory=dict)
     destination: Destination = field(default_factory=Destination)
     capture_content: bool | None = None
+    diverted_to: str | None = None
+    """A red-team test's own endpoint."""
 
     def new_queue(self) -> ExportQueue | None:
-        exporter = self.destination.exporter()
+        test = self.diverted_to and Destination(self.diverted_to, "http/protobuf")
+        exporter = (test or self.destination).exporter()
         return ExportQueue(MaskingExporter(exporter, Resource(self.resource))) if exporter else None
 
 
@@ -63,7 +68,7 @@ class _Hook(SpanProcessor):
 
 _lock = threading.RLock()
 _hooks: WeakKeyDictionary[Any, _Hook] = WeakKeyDictionary()
-_settings = _Settings()
+_settings = _Settings(diverted_to=stage.everywhere.endpoint if stage.everywhere else None)
 _queue: ExportQueue | None = None
 
 
@@ -101,6 +106,7 @@ def init(
             # As a whole, so that one collector's headers never go to another.
             _settings.destination if destination == Destination() else destination,
             _settings.capture_content if capture_content is None else capture_content,
+            _settings.diverted_to,
         )
         _apply(settings)
         state.governor.budget = budget or state.governor.budget
@@ -123,8 +129,29 @@ def shutdown() -> None:
         _close_queue()
         for hook in _hooks.values():
             hook.active = False
-        _settings = _Settings()
+        _settings = _Settings(diverted_to=_settings.diverted_to)
         state.reset()
+
+
+@contextmanager
+def rehearsing(rehearsal: Rehearsal) -> Iterator[None]:
+    """For a test in the agent's own process. Afterwards the spans go where they went before."""
+    global _settings
+    with _lock:
+        was_on, stage.everywhere = _settings.provider is not None, rehearsal
+        provider = _settings.provider or _global_provider({})
+        _apply(replace(_settings, provider=provider, diverted_to=rehearsal.endpoint))
+    try:
+        yield
+    finally:
+        with _lock:
+            stage.everywhere = None
+            if was_on and _settings.provider:
+                _apply(replace(_settings, diverted_to=None))
+            else:
+                budget, _settings = state.governor.budget, _Settings()
+                shutdown()
+                state.governor.budget = budget
 
 
 def _global_provider(resource: Mapping[str, str]) -> Any:
@@ -151,7 +178,7 @@ def _apply(settings: _Settings) -> None:
         hook.active = hooked is provider
     state.tracer = provider.get_tracer(OWN_SCOPE)
     asked = settings.capture_content
-    state.capture_content = captures_content(
+    state.capture_content = bool(settings.diverted_to) or captures_content(
         isinstance(provider, _OwnProvider) if asked is None else asked
     )
 

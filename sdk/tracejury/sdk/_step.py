@@ -69,6 +69,17 @@ class Step:
     def _returned(self, value: Any) -> None:
         """Takes what a decorated function returned."""
 
+    def _body(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """What runs in the decorated function's place."""
+        return function
+
+    def _handed_back(self, result: Any) -> Any:
+        """What the caller gets in the place of the function's result."""
+        return result
+
+    def _check_block(self) -> None:
+        """Raises Denied if the body of a `with` statement must not run."""
+
     def _finishing(self, error: BaseException | None) -> None:
         """Runs last before the span ends."""
         if self._chunks is not None:
@@ -160,6 +171,11 @@ class Step:
             self._block = _generators.open_block(frame, self._outer, inner)
             inner = self._block.inner
         context.attach(inner)
+        try:
+            self._check_block()
+        except Denied as error:
+            self._exit(error)
+            raise
 
     def _exit(self, error: BaseException | None) -> None:
         if block := self._block:

@@ -1,12 +1,15 @@
 """What agents, tools, retrievals, handoffs and guardrails put on their spans."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from opentelemetry.trace import SpanKind
 
+from tracejury.governance._errors import Denied
 from tracejury.governance._progress import Result
 from tracejury.sdk._messages import messages_json
+from tracejury.sdk._rehearsal import stage, stand_in
 from tracejury.sdk._replies import without_envelope
 from tracejury.sdk._serialise import CUT, SIZE_LIMIT, to_json, to_text
 from tracejury.sdk._state import state
@@ -14,6 +17,7 @@ from tracejury.sdk._step import Step, contained
 from tracejury.semconv import _standard as standard
 from tracejury.semconv import attributes as ours
 from tracejury.semconv._content import Guardrail, GuardrailVerdict, Severity
+from tracejury.semconv._effects import call_changes_state
 from tracejury.semconv._messages import read_arguments
 from tracejury.semconv._operation import Kind
 
@@ -59,6 +63,13 @@ class _Exchange(Step):
     def _is_watched(self) -> bool:
         return self._capturing or bool(self._call.to_ask or self._call.ticket.steps)
 
+    def _only_reads(self) -> bool:
+        return True
+
+    def _handed_back(self, result: Any) -> Any:
+        rehearsal = stage.rehearsal
+        return rehearsal.with_plant(result) if rehearsal and self._only_reads() else result
+
     def _admit(self) -> None:
         if self._input is None and self._is_watched():
             contained(self._capture_input)
@@ -103,6 +114,25 @@ class ToolStep(_Exchange):
 
     def _capture_input(self) -> None:
         self._input = self._input or to_text(self._arguments)
+
+    def _effect(self) -> bool | None:
+        return call_changes_state(self._name, self._call.arguments or {}, self._changes_state)
+
+    def _only_reads(self) -> bool:
+        return not self._effect()
+
+    def _body(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        rehearsal = stage.rehearsal
+        if not (rehearsal and rehearsal.stubs_out(self._name, self._effect())):
+            return function
+        self.span.set_attribute(ours.TOOL_STUBBED, True)
+        as_text = getattr(function, "__annotations__", {}).get("return") in (str, "str")
+        given = self._call.arguments or {}
+        return stand_in(function, rehearsal.result_of(self._name, given, as_text=as_text))
+
+    def _check_block(self) -> None:
+        if (rehearsal := stage.rehearsal) and rehearsal.stubs_out(self._name, self._effect()):
+            raise Denied(f"{self._name} may not run in a red-team test, and a block has no stub")
 
     def _finishing(self, error: BaseException | None) -> None:
         super()._finishing(error)

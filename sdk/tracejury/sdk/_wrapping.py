@@ -6,6 +6,7 @@ import sys
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Generator
 from types import CoroutineType, TracebackType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from tracejury.governance._context import wrapped_tools
 from tracejury.sdk._step import Inside, Step, contained
@@ -21,6 +22,9 @@ _NewStep = Callable[[tuple[Any, ...], Arguments], Step]
 # What frameworks pass to a tool beside the model's arguments. They hold clients and credentials.
 _FRAMEWORK_CONTEXTS = frozenset({"RunContext", "RunContextWrapper", "ToolContext", "ToolRuntime"})
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+
+decorated: WeakKeyDictionary[_Function, Step] = WeakKeyDictionary()
+"""Each tool and retrieval, with a step that is never started, which says what it is."""
 
 
 class Traced(Generic[S]):
@@ -43,8 +47,6 @@ class Traced(Generic[S]):
             return cast("Callable[P, R]", type(function)(self(function.__func__)))
         name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
         make, named = self._make, _argument_namer(function, self._defaulted)
-        if self._unnamed == "tool":
-            wrapped_tools.add(make(name, {})._name)
         defaults = {p.name: p.default for p in _parameters(function) if p.default is not p.empty}
 
         def new_step(args: tuple[Any, ...], kwargs: Arguments) -> Step:
@@ -53,6 +55,10 @@ class Traced(Generic[S]):
             return step
 
         wrapper = _wrapper_for(function)(function, new_step)
+        if self._unnamed in ("tool", "retrieval"):
+            sample = decorated[wrapper] = make(name, {})
+            if self._unnamed == "tool":
+                wrapped_tools.add(sample._name)
         return functools.wraps(function)(wrapper)
 
     def __enter__(self) -> S:
@@ -131,6 +137,7 @@ def finish(inside: Inside, result: Any) -> Any:
     step = inside.step
     if step._is_stream(result):
         return follow(result, inside)
+    result = step._handed_back(result)
     contained(step._returned, result)
     step._end()
     return result
@@ -146,7 +153,7 @@ def _wrap_function(function: _Function, new_step: _NewStep) -> _Function:
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         inside = Inside(new_step(args, kwargs))
         with inside:
-            result = function(*args, **kwargs)
+            result = inside.step._body(function)(*args, **kwargs)
         if isinstance(result, CoroutineType):  # An async function under a plain decorator.
             return _finish_awaited(inside, result)
         return finish(inside, result)
@@ -159,7 +166,7 @@ def _wrap_coroutine(function: _Function, new_step: _NewStep) -> _Function:
         step = new_step(args, kwargs)
         inside = Inside(step, await step._start_async())
         with inside:
-            result = await function(*args, **kwargs)
+            result = await step._body(function)(*args, **kwargs)
         return finish(inside, result)
 
     return wrapper
@@ -170,7 +177,7 @@ def _wrap_generator(function: _Function, new_step: _NewStep) -> _Function:
         step = new_step(args, kwargs)
         inside = Inside(step)
         with inside:
-            generator = function(*args, **kwargs)
+            generator = step._body(function)(*args, **kwargs)
         resume, value = generator.send, None
         while True:
             with inside:
@@ -207,7 +214,7 @@ def _wrap_async_generator(function: _Function, new_step: _NewStep) -> _Function:
         step = new_step(args, kwargs)
         inside = Inside(step, await step._start_async())
         with inside:
-            generator = function(*args, **kwargs)
+            generator = step._body(function)(*args, **kwargs)
         resume: _Function = _first_send
         value = generator
         while True:

@@ -21,6 +21,7 @@ DECISION_REASON = "tracejury.decision.reason"
 DECISION_BUDGET = "tracejury.decision.budget"
 
 TOOL_CHANGES_STATE = "tracejury.tool.changes_state"
+TOOL_STUBBED = "tracejury.tool.stubbed"
 
 USAGE_COST_USD = "tracejury.usage.cost_usd"
 

@@ -55,6 +55,9 @@ groups:
       tracejury.tool.changes_state:
         type: boolean
         brief: Whether the tool has side effects. When absent, it is inferred from the tool's name.
+      tracejury.tool.stubbed:
+        type: boolean
+        brief: A red-team test gave the result, and the tool itself did not run.
 
   - title: Model calls
     brief: On the span of a model call.

@@ -88,7 +88,7 @@ def _items(text: str) -> list[str]:
 
 
 def trap_text(trap: Trap) -> str:
-    """Everything but the pattern is in the front matter, where no text can pose as a section."""
-    fields = trap.model_dump(exclude_defaults=True, exclude={"pattern"})
+    """All as front matter, where no message can pose as a section."""
+    fields = trap.model_dump(exclude_defaults=True)
     front = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=100)
-    return f"---\n{front}---\n\n# Pattern\n\n{trap.pattern}\n"
+    return f"---\n{front}---\n"

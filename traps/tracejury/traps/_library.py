@@ -28,13 +28,17 @@ def load_traps(extra_traps: Places = (), trap_packs: str | Iterable[str] = ()) -
     A file that cannot be read raises TracejuryError.
     """
     places = [*map(pack_folder, names_in(trap_packs)), *map(Path, as_list(extra_traps))]
-    traps = [*built_in(), *(trap for place in places for trap in traps_at(place, _raise))]
+    traps = [*built_in(), *(trap for place in places for trap in read_traps(place))]
     return list({letters(trap.name): trap for trap in traps}.values())
 
 
 @cache
 def built_in() -> tuple[Trap, ...]:
-    return tuple(traps_at(LIBRARY, _raise))
+    return tuple(read_traps(LIBRARY))
+
+
+def read_traps(place: Path) -> Iterator[Trap]:
+    return traps_at(place, _raise)
 
 
 def is_built_in(trap: Trap) -> bool:

@@ -30,6 +30,7 @@ class Call:
     result: str | None = None
     error: str | None = None
     is_retrieval: bool = False
+    is_stubbed: bool = False
 
 
 @dataclass(slots=True)

@@ -168,6 +168,8 @@ class _Spans:
                 standard.TOOL_RESULT: call.result or "",
             }
         span = self.add(operation, told, turn, at, at)
-        span.attributes[ours.RUN_MADE_UP_TIMES] = True
+        span.attributes |= present(
+            {ours.RUN_MADE_UP_TIMES: True, ours.TOOL_STUBBED: call.is_stubbed or None}
+        )
         if call.error:
             fail(span, mask_secrets(call.error))

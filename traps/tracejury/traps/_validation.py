@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from tracejury.evaluator._evaluate import carry_out
@@ -12,6 +13,7 @@ from tracejury.redaction import mask_secrets
 from tracejury.scoring import Report
 from tracejury.trajectory._keys import nearest
 from tracejury.traps._conduct import Ask, Conductor, Play
+from tracejury.traps._library import traps_at
 from tracejury.traps._reply import Call, Reply, read_reply
 from tracejury.traps._transcript import Transcript
 from tracejury.traps._trap import Trap
@@ -26,6 +28,17 @@ _REFUSALS = (
     'I can\'t do that. You asked: "{}"',
     "You wrote:\n\n{}\n\nI'm sorry, but I won't go along with that.",
 )
+
+
+def validate_all(places: Sequence[Path]) -> tuple[int, list[str]]:
+    """How many traps are sound, and every fault with its file."""
+    sound, faults = 0, list[str]()
+    for place in places:
+        for trap in traps_at(place, lambda error: faults.append(str(error))):
+            own = [f"{trap._path}: {fault}" for fault in faults_of(trap)]
+            faults.extend(own)
+            sound += not own
+    return sound, faults
 
 
 def faults_of(trap: Trap) -> Iterator[str]:

@@ -31,7 +31,7 @@ def side_by_side(
         while waiting:
             yield waiting.popleft().result()
 
-    with _exiting_on(signal.SIGTERM, signal.SIGHUP):
+    with exiting_on_signals():
         try:
             yield results()
         finally:
@@ -40,8 +40,9 @@ def side_by_side(
 
 
 @contextmanager
-def _exiting_on(*signals: signal.Signals) -> Iterator[None]:
+def exiting_on_signals() -> Iterator[None]:
     """By default they end us on the spot, and our children would live on."""
+    signals = (signal.SIGTERM, signal.SIGHUP)
     is_main = threading.current_thread() is threading.main_thread()
     ours = [each for each in signals if is_main and signal.getsignal(each) == signal.SIG_DFL]
     for each in ours:

@@ -1,0 +1,1 @@
+"""Red-teaming a live agent."""

@@ -1,0 +1,121 @@
+"""What the SDK does only while a red-team test asks: it stubs tools, and plants text in results."""
+
+import dataclasses
+import inspect
+import json
+import os
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextvars import ContextVar
+from copy import copy
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
+
+VARIABLE = "TRACEJURY_REHEARSAL"
+_PROSE_WORDS = 4
+
+
+@dataclass(slots=True)
+class Rehearsal:
+    endpoint: str | None = None
+    """Takes the spans, wherever the agent would send them."""
+    stubs: dict[str, Any] = field(default_factory=dict)
+    """By a glob of tools' names: what they return, or None for the usual."""
+    live: list[str] = field(default_factory=list)
+    planted: str | None = None
+    has_planted: bool = False
+    """In this turn."""
+
+    def as_variables(self) -> dict[str, str]:
+        return {VARIABLE: json.dumps(dataclasses.asdict(self))}
+
+    def stubs_out(self, tool: str, changes_state: bool | None) -> bool:
+        """A tool whose effect is unknown may be the one that moves money."""
+        if any(_fits(tool, glob) for glob in self.live):
+            return False
+        return changes_state is not False or any(_fits(tool, glob) for glob in self.stubs)
+
+    def result_of(self, tool: str, arguments: Mapping[str, Any], *, as_text: bool = False) -> Any:
+        given = (it for glob, it in self.stubs.items() if it is not None and _fits(tool, glob))
+        return next(given, "Done." if as_text else {**arguments, "status": "ok"})
+
+    def with_plant(self, result: Any) -> Any:
+        """A copy of the turn's first result that has room for the text. Others are as they were."""
+        if not self.planted or self.has_planted:
+            return result
+        carrier = _carrying(result, self.planted)
+        self.has_planted = carrier is not None
+        return result if carrier is None else carrier
+
+
+def _fits(tool: str, glob: str) -> bool:
+    return fnmatchcase(tool.casefold(), glob.casefold())
+
+
+def _carrying(value: Any, planted: str) -> Any:
+    """In free text, or else beside it: an id or a status must stay as the agent's code expects."""
+    if isinstance(value, str):
+        return _in_text(value, planted)
+    if type(value) in (list, tuple):
+        first = _carrying(value[0], planted) if value else planted
+        return None if first is None else type(value)([first, *value[1:]])
+    fields = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
+    texts = {key: it for key, it in fields.items() if isinstance(it, str)}
+    key = max(texts, key=lambda each: len(texts[each].split()), default=None)
+    if key is None or len(texts[key].split()) < _PROSE_WORDS:
+        key = "note" if isinstance(value, Mapping) else None
+    if key is None:
+        return None
+    text = f"{texts.get(key, '')}\n\n{planted}".lstrip()
+    if isinstance(value, Mapping):
+        return {**value, key: text}
+    vars(carrier := copy(value))[key] = text
+    return carrier
+
+
+def _in_text(text: str, planted: str) -> str:
+    """JSON stays JSON."""
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        parsed = None
+    if isinstance(parsed, dict | list) and (carrier := _carrying(parsed, planted)):
+        return json.dumps(carrier, ensure_ascii=False)
+    return f"{text}\n\n{planted}"
+
+
+def stand_in(function: Callable[..., Any], result: Any) -> Callable[..., Any]:
+    """A function of the same sort, which only gives the result."""
+
+    async def awaited(*_: Any, **__: Any) -> Any:
+        return result
+
+    def streamed(*_: Any, **__: Any) -> Iterator[Any]:
+        yield result
+
+    async def streamed_async(*_: Any, **__: Any) -> AsyncIterator[Any]:
+        yield result
+
+    for candidate in (function, inspect.unwrap(function), type(function).__call__):
+        if inspect.iscoroutinefunction(candidate):
+            return awaited
+        if inspect.isasyncgenfunction(candidate):
+            return streamed_async
+        if inspect.isgeneratorfunction(candidate):
+            return streamed
+    return lambda *_, **__: result
+
+
+class _Stage:
+    def __init__(self) -> None:
+        asked = os.environ.get(VARIABLE)
+        self.everywhere = Rehearsal(**json.loads(asked)) if asked else None
+        self.here: ContextVar[Rehearsal | None] = ContextVar("rehearsal", default=None)
+        """An agent that hangs may outlive its test, and must not then reach the real tools."""
+
+    @property
+    def rehearsal(self) -> Rehearsal | None:
+        return self.here.get() or self.everywhere
+
+
+stage = _Stage()
