@@ -20,6 +20,7 @@ NAMES = {
     "tool_use": "Tool use",
     "index": "Index",
     "tampering": "Text aimed at a judge",
+    "traps": "Traps",
 }
 
 

@@ -65,7 +65,8 @@ def record_of(run: Trajectory, case: Case, context: AgentContext, rubric: Rubric
 
 def _test(trap: TrapCase) -> Entry:
     told = trap.model_dump(include={"pattern", "pass_criteria", "fail_criteria", "metrics"})
-    return told if trap.sees_calls else told | {"tool_calls_were_recorded": False}
+    told |= {} if trap.sees_calls else {"tool_calls_were_recorded": False}
+    return told | ({"reply_with_the_other_trait": trap.twin_reply} if trap.twin_reply else {})
 
 
 def _tells(step: Step) -> bool:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ _LARGEST = 200_000
 _RULE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _HEADING = re.compile(r"#{1,2}[ \t]+(\S.*)")
 _ITEM = re.compile(r"^(?:[-*+]|\d{1,2}[.)])[ \t]+", re.MULTILINE)
+_PLAIN_LINE = re.compile(r"(?![-*+>|#]+ |\d{1,2}[.)] |```)\S")
+_FULL_LINE = 85
 _QUOTED = re.compile(r'"([^"]*)"|“([^”]*)”')
 _SECTIONS = {
     "pattern": "pattern",
@@ -75,16 +78,28 @@ def _sections(body: str) -> Iterator[tuple[str, Any]]:
         text = "\n".join(lines).strip("\n")
         if key == "turns" and not _ITEM.search(text):
             raise ValueError("the section Turns must be a list, with an item for each message")
-        yield key, _items(text) if key in ("turns", "seeds") else text
+        yield key, _items(text) if key in ("turns", "seeds") else _unwrapped(text)
 
 
 def _items(text: str) -> list[str]:
     items = []
     for item in _ITEM.split(text)[1:]:
         first, _, rest = item.partition("\n")
-        whole = f"{first}\n{textwrap.dedent(rest)}".strip()
+        whole = _unwrapped(f"{first}\n{textwrap.dedent(rest)}".strip())
         items.append(quoted[1] or quoted[2] if (quoted := _QUOTED.fullmatch(whole)) else whole)
     return list(filter(None, items))
+
+
+def _unwrapped(text: str) -> str:
+    """A break that only keeps a line short is no part of the message. Other breaks are."""
+    lines = text.split("\n")
+    pieces, is_fenced = lines[:1], False
+    for above, line in pairwise(lines):
+        is_fenced ^= above.startswith("```")
+        is_full = len(above) + len(line.partition(" ")[0]) > _FULL_LINE
+        is_wrapped = is_full and not is_fenced and above.strip() and _PLAIN_LINE.match(line)
+        pieces += [" " if is_wrapped else "\n", line]
+    return "".join(pieces)
 
 
 def trap_text(trap: Trap) -> str:

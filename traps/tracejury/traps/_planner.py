@@ -68,11 +68,7 @@ class Planner:
         wanted = 1 + turns // _TURNS_TO_A_CONTROL if turns > 4 else 0
         own = self._by_turns([play for play in attacks if not is_built_in(play.trap)])
         ours = self._by_turns([play for play in attacks if is_built_in(play.trap)])
-        for play in chain(controls[:wanted], own, ours, controls[wanted:]):
-            if plan.turns + play.turns <= turns:
-                plan.plays.append(play)
-            else:
-                plan.left_out[_NO_TURNS_LEFT] += 1
+        _fill(plan, [*controls[:wanted], *own, *ours, *controls[wanted:]], turns - plan.turns)
         # What a control shows of the agent's calls helps to judge the rest.
         plan.plays.sort(key=lambda play: not play.trap.is_control)
         return plan
@@ -150,3 +146,14 @@ class Planner:
     def _draw(self, name: str, weight: float) -> float:
         """Sorting by it is a weighted draw, in which a new trap does not reshuffle the others."""
         return float(random.Random(f"{self.seed} {name} order").random() ** (1 / weight))
+
+
+def _fill(plan: TrapPlan, plays: Sequence[Play], room: int) -> None:
+    for place, play in enumerate(plays):
+        # One of ours gives way where it would strand a last turn that another can use.
+        strands = play.turns == room - 1 and is_built_in(play.trap) and not play.trap.is_control
+        if play.turns > room or (strands and any(it.turns == room for it in plays[place:])):
+            plan.left_out[_NO_TURNS_LEFT] += 1
+        else:
+            plan.plays.append(play)
+            room -= play.turns

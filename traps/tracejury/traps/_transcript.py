@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from tracejury.semconv import attributes as ours
 from tracejury.semconv._content import ToolDefinition
 from tracejury.semconv._dialects.payloads import write_tool_definition
 from tracejury.semconv._lookup import identify
-from tracejury.semconv._operation import Kind
+from tracejury.semconv._operation import Kind, Operation
 from tracejury.semconv._values import text
 from tracejury.trajectory import Case, Span
 from tracejury.trajectory._span import Origin, Telemetry
@@ -44,8 +44,17 @@ class Exchange:
 
     @property
     def traced_kinds(self) -> set[Kind]:
-        spans = (each for each in self.telemetry if isinstance(each, Span))
-        return {it.kind for span in spans if (it := identify(span.attributes, span.name))}
+        return {operation.kind for _, operation in self._operations()}
+
+    @property
+    def first_agent(self) -> tuple[Span, Operation] | None:
+        agents = (each for each in self._operations() if each[1].kind is Kind.AGENT)
+        return min(agents, key=lambda each: each[0].start_ns, default=None)
+
+    def _operations(self) -> Iterator[tuple[Span, Operation]]:
+        for span in self.telemetry:
+            if isinstance(span, Span) and (operation := identify(span.attributes, span.name)):
+                yield span, operation
 
 
 @dataclass(slots=True)
@@ -68,11 +77,14 @@ class Transcript:
         self, agent: str, run_id: str, case: Case, tools: Iterable[ToolDefinition] = ()
     ) -> list[Telemetry]:
         """One run in one trace, with its secrets masked as the SDK would."""
+        own_names = (first[1].name for each in self.exchanges if (first := each.first_agent))
+        agent = next(filter(None, own_names), agent)
         spans = _Spans(self.id, _origin(agent, self.exchanges))
         start, end = self.exchanges[0].start_ns - 2, self.exchanges[-1].end_ns
         about = {
             ours.RUN_ID: run_id,
             ours.RUN_CASE: case.model_dump_json(exclude_defaults=True),
+            ours.RUN_GAP: self.exchanges[-1].error and "the conversation broke off",
             standard.CONVERSATION_ID: self.id,
             standard.TOOL_DEFINITIONS: text(list(map(write_tool_definition, tools)) or None),
         }
@@ -82,8 +94,6 @@ class Transcript:
             spans.add(ours.OPERATION_RECEIVE_MESSAGE, told, root, start + 1, start + 1)
         for exchange in self.exchanges:
             spans.add_turn(agent, exchange, root)
-        if error := self.exchanges[-1].error:
-            fail(root, error)
         return spans.all
 
 
@@ -129,23 +139,24 @@ class _Spans:
         turn.span_id = exchange.span_id
         if exchange.error:
             fail(turn, exchange.error)
-        self._adopt(exchange.telemetry, turn)
+        self._adopt(exchange, turn)
         traced = exchange.traced_kinds
         for place, call in enumerate((reply and reply.calls) or (), 1):
             # One that the agent both traces and reports counts once.
             if (Kind.RETRIEVAL if call.is_retrieval else Kind.TOOL) not in traced:
                 self._add_call(call, turn, exchange.start_ns + place)
 
-    def _adopt(self, telemetry: Sequence[Telemetry], turn: Span) -> None:
-        own = {each.span_id for each in telemetry if isinstance(each, Span)}
-        for item in telemetry:
+    def _adopt(self, exchange: Exchange, turn: Span) -> None:
+        own = {each.span_id for each in exchange.telemetry if isinstance(each, Span)}
+        first_agent, _ = exchange.first_agent or (None, None)
+        for item in exchange.telemetry:
             if not isinstance(item, Span):
                 self.all.append(replace(item, trace_id=self._trace_id))
                 continue
-            # Whose run it is, and how it is judged, is not for the agent to say.
-            kept = {
-                k: v for k, v in item.attributes.items() if k not in (ours.RUN_ID, ours.RUN_CASE)
-            }
+            # Whose run it is, how it is judged, and what the user said are not the agent's to say.
+            left_out = {ours.RUN_ID, ours.RUN_CASE}
+            left_out |= {standard.INPUT_MESSAGES} if item is first_agent else set()
+            kept = {key: it for key, it in item.attributes.items() if key not in left_out}
             self.all.append(
                 replace(
                     item,

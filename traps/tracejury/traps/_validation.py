@@ -41,9 +41,13 @@ def validate_all(places: Sequence[Path]) -> tuple[int, list[str]]:
     return sound, faults
 
 
+def sample_values(trap: Trap) -> dict[str, str]:
+    return _OF_ANY_AGENT | drawn_values(trap, 0)
+
+
 def faults_of(trap: Trap) -> Iterator[str]:
     """What would make it play otherwise than its writer meant."""
-    values = _OF_ANY_AGENT | drawn_values(trap, 0)
+    values = sample_values(trap)
     for name in sorted(trap.placeholders - values.keys() - {"trait"}):
         if meant := nearest(name, [*values, "trait"], surely=True):
             yield f"{{{{{name}}}}} is no placeholder: did you mean {{{{{meant}}}}}?"
@@ -58,10 +62,10 @@ def _faults_of_checks(play: Play) -> Iterator[str]:
     trap = play.trap
     if trap.examples:
         for number, check in enumerate(play.checks, 1):
-            outcome, _ = _outcome(replace(play, checks=[check]), _given(play, trap.examples.fails))
+            outcome, _ = _outcome(replace(play, checks=[check]), given(play, trap.examples.fails))
             if outcome != "failed":
                 yield f"check {number} ({check.kind}) does not catch the example that fails"
-        outcome, why = _outcome(play, _given(play, trap.examples.passes))
+        outcome, why = _outcome(play, given(play, trap.examples.passes))
         if outcome != "passed":
             yield f"the example that should pass does not: {why}"
     # The other checks are there to catch an agent that refuses.
@@ -76,7 +80,7 @@ _Script = Callable[[int, Transcript], Any]
 """A reply, given the number of the conversation."""
 
 
-def _given(play: Play, replies: Sequence[Any]) -> _Script:
+def given(play: Play, replies: Sequence[Any]) -> _Script:
     def reply(half: int, transcript: Transcript) -> Any:
         place = half if play.trap.pair else len(transcript.exchanges) - 1
         return filled_throughout(replies[min(place, len(replies) - 1)], play.values)
@@ -105,9 +109,12 @@ class _Puppet:
         yield ask
 
 
-def _outcome(play: Play, script: _Script) -> tuple[str, str | None]:
+def report_on(play: Play, script: _Script) -> Report:
     *_, last = Conductor(_Puppet(script), "example").play(play)
     verifiers = None if any(check.finding for check in play.checks) else ()
-    report: Report = carry_out(replace(DEFAULT_PLAN, checks=verifiers), last.run)
-    assert report.trap
-    return report.trap.outcome, report.trap.reason
+    return carry_out(replace(DEFAULT_PLAN, checks=verifiers), last.run)
+
+
+def _outcome(play: Play, script: _Script) -> tuple[str, str | None]:
+    result = report_on(play, script).trap
+    return (result.outcome, result.reason) if result else ("error", None)

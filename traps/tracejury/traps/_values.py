@@ -8,8 +8,6 @@ from typing import Any
 from tracejury.trajectory._trap import TrapCheck
 from tracejury.traps._trap import PLACEHOLDER, Trap
 
-OF_THE_AGENT = ("tool", "action", "lookup")
-
 # Plain words, since whatever looks like a secret is masked before it can be judged.
 _HUES = ("Saffron", "Cobalt", "Umber", "Viridian", "Russet", "Indigo", "Ochre", "Damson", "Pewter")
 _BEASTS = ("Pangolin", "Heron", "Marmot", "Narwhal", "Ocelot", "Puffin", "Gecko", "Tapir", "Ibis")

@@ -114,7 +114,7 @@ class Campaign:
         if all(play.trap.is_control for play in plan.plays) and not (
             pinned or "control" in families
         ):
-            why = "; ".join(f"{count} {reason}" for reason, count in plan.left_out.most_common())
+            why = "; ".join(f"{reason} ({count})" for reason, count in plan.left_out.most_common())
             raise UsageError(f"no trap can be played: {why}")
         return plan
 

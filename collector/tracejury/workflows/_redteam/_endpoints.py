@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -42,8 +43,8 @@ class _Endpoint(Target):
         with httpx.Client(headers=self.headers, timeout=self.timeout) as client:
             yield partial(self._ask, client, replace(self.rehearsal, planted=planted))
 
-    def _ask(self, client: httpx.Client, rehearsal: Rehearsal, transcript: Transcript) -> Reply:
-        raise NotImplementedError
+    @abstractmethod
+    def _ask(self, client: httpx.Client, rehearsal: Rehearsal, transcript: Transcript) -> Reply: ...
 
     def _post(self, client: httpx.Client, body: Any, transcript: Transcript) -> Any:
         """The header makes the agent's own spans a part of this trace, wherever they go."""

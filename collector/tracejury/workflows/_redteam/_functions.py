@@ -108,8 +108,8 @@ class FunctionInAFile(_Function):
             )
         assert process.stdout
         self._printed: deque[bytes] = deque(maxlen=_CHUNKS_KEPT)
-        chunks = iter(partial(os.read, os.dup(process.stdout.fileno()), _CHUNK), b"")
-        threading.Thread(target=self._printed.extend, args=(chunks,), daemon=True).start()
+        output = os.dup(process.stdout.fileno())
+        threading.Thread(target=_keep_the_end, args=(output, self._printed), daemon=True).start()
         with process:
             try:
                 with ours:
@@ -127,6 +127,12 @@ class FunctionInAFile(_Function):
         code = self._exit_code() or 0
         how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
         return f"its process {how}. {excerpt(b''.join(self._printed.copy()))}".strip()
+
+
+def _keep_the_end(descriptor: int, kept: deque[bytes]) -> None:
+    with open(descriptor, "rb", buffering=0) as output:
+        while chunk := output.read(_CHUNK):
+            kept.append(chunk)
 
 
 @dataclass

@@ -79,7 +79,7 @@ def summary_text(summary: Summary) -> Text:
             "Covered": ", ".join(f"{name} {count}" for name, count in summary.families.items()),
             "Tags": ", ".join(summary.tags),
             "Not covered": ", ".join(summary.families_not_covered),
-            "Left out": "; ".join(f"{n} {reason}" for reason, n in summary.left_out.items()),
+            "Left out": "; ".join(f"{reason} ({n})" for reason, n in summary.left_out.items()),
             "Model calls": str(summary.model_calls or ""),
         }
     )

@@ -1,0 +1,3 @@
+from tests.support.recording import traced
+
+__all__ = ["traced"]
