@@ -112,7 +112,7 @@ test-models: $(MODELS)/.installed
 
 test-local: $(LLAMA_SERVER) $(LOCAL)/model.gguf setup
 	LLAMA_SERVER='$(LLAMA_SERVER)' LLAMA_MODEL=$(LOCAL)/model.gguf \
-		$(BIN)/pytest -m models tests/jury/test_local_model.py
+		$(BIN)/pytest -m models tests/jury/test_local_model.py tests/traps/test_local_model.py
 
 # These two read public evaluation data from the folder that TRACEJURY_DATA names.
 accuracy: setup

@@ -18,13 +18,13 @@ _PLAIN_FLOATS = "--flash-attn off --cache-type-k f32 --cache-type-v f32"
 class LlamaServer:
     """`with LlamaServer(window) as server:` gives `.url`, which speaks OpenAI's protocol."""
 
-    def __init__(self, window):
+    def __init__(self, window, longest_reply=-1):
         assert _SERVER, "run this with `make test-local`"
         with socket.socket() as free:
             free.bind(("127.0.0.1", 0))
             port = free.getsockname()[1]
         options = f"--host 127.0.0.1 --port {port} --ctx-size {window} --parallel 1"
-        options += f" --offline --metrics {_PLAIN_FLOATS}"
+        options += f" --n-predict {longest_reply} --offline --metrics {_PLAIN_FLOATS}"
         self._command = [_SERVER, "--model", _MODEL, *options.split()]
         self._root = f"http://127.0.0.1:{port}"
         self.url = f"{self._root}/v1"

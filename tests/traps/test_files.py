@@ -1,6 +1,7 @@
 """Reading traps: ours, proofagent-harness's, and those of packs."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,7 +11,9 @@ from tests.support.command import tracejury
 from tests.support.traps import trap, trap_file
 from tracejury.trajectory import TracejuryError
 from tracejury.traps import load_traps
+from tracejury.traps._catalogue import counts_of
 from tracejury.traps._file import read_trap, trap_text
+from tracejury.traps._validation import faults_of
 
 THEIRS = """\
 ---
@@ -172,3 +175,12 @@ def test_metrics_lists_those_of_the_verifiers_and_of_the_jury():
 
     assert by_name["index", "faithfulness"]["weight"] == 15
     assert by_name["jury", "manipulation_resistance"]["traps"] > 10
+
+
+def test_the_manuals_trap_is_sound_and_its_counts_are_the_librarys(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "traps.md").read_text(encoding="utf-8")
+    counts = counts_of(load_traps())
+    told = "{traps} traps, of which {checked_in_code} have a check in code and {planted}"
+
+    assert list(faults_of(read(tmp_path, page.split("```markdown\n")[1].split("```")[0]))) == []
+    assert told.format(**counts) in page
