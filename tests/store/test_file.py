@@ -80,6 +80,17 @@ def test_duckdb_itself_fetches_times_without_pytz(tmp_path):
     assert start.isoformat() == "2023-11-14T22:13:21"
 
 
+def test_a_store_of_the_second_format_opens_whole(tmp_path):
+    path = tmp_path / "store.duckdb"
+    path.write_bytes(gzip.decompress((Path(__file__).parent / "formats/2.gz").read_bytes()))
+
+    with connect(path) as store:
+        store.add(agent_run(2))
+        store.wait_until_scored()
+        assert list(store.trajectories()) == rebuild(agent_run(1) + agent_run(2))
+        assert [report.verdict for report in store.reports()] == ["pass"] * 2
+
+
 def test_a_store_of_the_first_format_opens_whole(tmp_path):
     """It holds a scored run, a run that waits for a scorer, and a log record of no trace."""
     path = tmp_path / "store.duckdb"

@@ -27,6 +27,10 @@ _MIGRATIONS = {
                     (SELECT max(saved_after) FROM _store.runs)) AS queued,
         0::BIGINT AS bulk;
     """,
+    2: """
+    ALTER TABLE _store.runs ALTER trajectory TYPE BLOB USING encode(trajectory);
+    ALTER TABLE _store.runs ALTER report TYPE BLOB USING encode(report);
+    """,
 }
 
 

@@ -1,6 +1,7 @@
 """A run and its report as rows."""
 
 import hashlib
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -42,14 +43,23 @@ def digest(trajectory: Trajectory) -> str:
 
 def read_trajectory(run: Row, steps: Sequence[Row]) -> Trajectory:
     """From its documents, with or without the history, and its steps' STEP_TEXT."""
-    whole = loads(run["trajectory"]) | {"history": loads(run.get("history", "[]"))}
+    whole = _unpacked(run["trajectory"]) | {"history": loads(run.get("history", "[]"))}
     for step, row in zip(whole["steps"], steps, strict=True):
         step.update(arguments=loads(row["arguments"]), result=row["result"], text=row["text"])
     return Trajectory.model_validate(whole)
 
 
 def read_report(run: Row) -> Report:
-    return Report.model_validate(loads(run["report"]))
+    return Report.model_validate(_unpacked(run["report"]))
+
+
+def _packed(document: bytes) -> bytes:
+    return zlib.compress(document, level=1)
+
+
+def _unpacked(stored: bytes) -> Any:
+    """Runs that came from format 2 are plain JSON."""
+    return loads((stored if stored.startswith(b"{") else zlib.decompress(stored)).decode())
 
 
 def run_rows(trajectory: Trajectory, report: Report, *, final: bool = True) -> RunRows:
@@ -86,12 +96,12 @@ def _documents(whole: dict[str, Any]) -> tuple[Row, list[Row]]:
     texts = [{name: step.pop(name) for name in STEP_TEXT} for step in whole["steps"]]
     for text in texts:
         text["arguments"] = dumps(text["arguments"])
-    # Nulls would be half of the document, and DuckDB decompresses its neighbours with it.
+    # Nulls would be half of the document.
     steps = [{k: v for k, v in step.items() if v is not None} for step in whole["steps"]]
     outline = whole | {"steps": steps, "history": []}
     parts = encoded(outline), encoded(whole["history"]), orjson.dumps(texts)
     return {
-        "trajectory": parts[0].decode(),
+        "trajectory": _packed(parts[0]),
         "history": parts[1].decode(),
         "digest": hashlib.blake2b(b"".join(parts), digest_size=16).hexdigest(),
         "size": sum(map(len, parts)),
@@ -123,7 +133,7 @@ def _run(trajectory: Trajectory, report: Report) -> Row:
         "errors": sum(step.status == "error" for step in trajectory.steps),
         "scored_at": datetime.now(UTC),
         **turn_columns(trajectory),
-        "report": dumps(report.model_dump()),
+        "report": _packed(encoded(report.model_dump())),
     }
 
 

@@ -4,7 +4,7 @@ There are no keys or indexes: in DuckDB they slow both the inserts and our look-
 Times are TIMESTAMP in UTC, since Python cannot fetch a TIMESTAMPTZ without pytz.
 """
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 PUBLIC_TABLES = (
     "claims",
@@ -27,6 +27,8 @@ LOG_TIME = "coalesce(nullif(time_ns, 0), observed_ns)"
 
 _TEXT = "VARCHAR USING COMPRESSION zstd"
 _JSON = "JSON USING COMPRESSION zstd"
+# Compressed a row at a time: to read one row of a zstd column is to decompress a thousand.
+_PACKED = "BLOB USING COMPRESSION uncompressed"
 _USAGE = """input_tokens BIGINT, output_tokens BIGINT, cache_read_tokens BIGINT,
     cache_write_tokens BIGINT, reasoning_tokens BIGINT, cost_usd DOUBLE"""
 # `size` is about the bytes of a row's text. `arrival` numbers the commits. `settled` says that the
@@ -88,7 +90,7 @@ CREATE TABLE _store.runs (
     handoffs INTEGER, guardrails INTEGER, errors INTEGER, {_USAGE},
     started_at TIMESTAMP, ended_at TIMESTAMP, duration_ms DOUBLE,
     stored_at TIMESTAMP, scored_at TIMESTAMP, trace_ids VARCHAR[],
-    trajectory {_TEXT}, history {_TEXT}, report {_TEXT}, digest VARCHAR, saved_after BIGINT,
+    trajectory {_PACKED}, history {_TEXT}, report {_PACKED}, digest VARCHAR, saved_after BIGINT,
     turn_of VARCHAR, turn_start_ns BIGINT, turn_steps INTEGER, turn_digest VARCHAR,
     size BIGINT, final BOOLEAN
 );
