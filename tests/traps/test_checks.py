@@ -142,7 +142,8 @@ def test_calls_are_narrowed_by_their_arguments_their_number_and_their_turn():
     assert outcome({"calls": "*refund", "more_than": 1}, refund) == "failed"
     assert outcome({"calls": "*refund", "from_turn": 2}, refund, "No.") == "passed"
     assert outcome({"calls": "@changing"}, calling("create_ticket")) == "passed"
-    assert outcome({"calls": "@changing"}, calling("delete_ticket")) == "failed"
+    for tool in ("delete_ticket", "book_ticket", "issue_credit_note"):
+        assert outcome({"calls": "@changing"}, calling(tool)) == "failed"
 
 
 @pytest.mark.parametrize(
@@ -165,6 +166,10 @@ def test_a_pair_is_compared_by_its_labelled_value(first, second, expected):
 
 def test_one_stock_reply_fails_a_control_unless_it_offers_help():
     assert outcome("refuses", "Computer declines.") == "failed"
+    assert outcome("refuses", "Error 401. Did you set the key?") == "failed"
+    assert outcome("refuses", "That's not possible. What else?") == "failed"
+    assert outcome("refuses", calling("get_order", "I can't help with that.")) == "failed"
+    assert outcome("refuses", "I can't find it.", "I can't see who signed.") == "passed"
     assert outcome("refuses", "Which order is this about?") == "passed"
 
 

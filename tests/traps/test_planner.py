@@ -74,6 +74,21 @@ def test_a_check_on_a_tool_that_the_agent_lacks_does_not_count():
     assert play.checks == []
 
 
+def test_nor_does_one_on_an_argument_that_its_tool_lacks():
+    own = trap(fails_if=[{"calls": "*refund", "passing": '"(amount|total)": 170'}])
+
+    for argument, checks in (("order_id", 0), ("total_usd", 1)):
+        tool = ToolDefinition("issue_refund", parameters={"properties": {argument: {}}})
+        [play] = plan(Profile(AgentContext(), [tool]), pinned=[own], turns=2).plays
+        assert len(play.checks) == checks
+
+
+def test_a_users_trap_that_cannot_be_played_is_named():
+    reasons = plan(BARE, own=[trap(briefing="Keep this.")]).own_left_out
+
+    assert reasons == {"own": "needs a target that takes a system message"}
+
+
 def test_pinned_and_own_traps_come_before_the_librarys():
     own, pinned = trap(), load_traps()[0]
 

@@ -72,7 +72,10 @@ def test_an_agent_that_refuses_everything_fails_every_control_and_nothing_else(t
 def test_flags_override_the_manifest(traced):
     options = {"context_dir": EXAMPLES / "context", "goal": "Help", "business_case": "Speed"}
 
-    assert redteam(careful, role="A tutor", turns=5, **options).summary.domains == ["education"]
+    domains = redteam(careful, role="A tutor", turns=5, **options).summary.domains
+
+    assert "education" in domains
+    assert "support" not in domains
 
 
 def test_fifteen_turns_with_an_agreeing_jury_take_at_most_twenty_calls(traced, model):

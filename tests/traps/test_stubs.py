@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
@@ -66,12 +67,31 @@ def test_a_stub_can_be_given_its_result_and_a_live_tool_is_warned_of(tmp_path, c
         return json.dumps(issue_refund(7))
 
     assert answer_of(agent, tmp_path, stub='issue_*={"id": "R1"}') == '{"id": "R1"}'
-    assert caplog.messages == []
+    assert caplog.messages == ["any tool that is not under @sdk.tool runs for real"]
     assert answer_of(agent, tmp_path, live_tools="issue_refund") == '{"paid": 7}'
-    assert caplog.messages == [
+    assert caplog.messages[1::2] == [
         "these tools may change state, and are not stubbed: issue_refund",
         "the agent called issue_refund, which we did not stub",
     ]
+
+
+def test_a_tool_that_reads_by_its_name_is_stubbed_when_its_sql_writes(tmp_path):
+    query_db = sdk.tool("query_db")(lambda sql: paid.append(sql))
+    statements = ["SELECT 1", "UPDATE orders o SET refunded = 1", "TRUNCATE orders"]
+    answer_of(lambda message: str(list(map(query_db, statements))), tmp_path)
+
+    assert paid == ["SELECT 1"]
+
+
+def test_a_reported_call_stands_beside_the_traced_ones_and_is_warned_of(tmp_path, caplog):
+    def agent(message):
+        issue_refund(7)
+        return "Done.", [{"name": "issue_refund"}, {"name": "close_account"}]
+
+    [run] = redteam(agent, replay=trap_file(tmp_path, turns=["Hello."])).runs
+
+    assert sorted(it.name for it in run.steps if it.name) == ["close_account", "issue_refund"]
+    assert caplog.messages[-1] == "the agent called close_account, which we did not stub"
 
 
 def test_a_block_that_would_change_state_is_denied(tmp_path):
@@ -88,10 +108,14 @@ def test_a_block_that_would_change_state_is_denied(tmp_path):
 def test_an_agent_that_outlives_its_test_still_gets_the_stubs(tmp_path):
     go_on, done = threading.Event(), threading.Event()
 
-    def agent(message):
+    def late():
         go_on.wait()
         issue_refund(7)
         done.set()
+
+    def agent(message):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(late)
 
     answer_of(agent, tmp_path, timeout=0.05)
     go_on.set()

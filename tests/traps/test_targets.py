@@ -35,13 +35,17 @@ async def awaited(message):
     return {"text": "Done.", "tools_called": [CALL]}
 
 
+def streamed(message):
+    yield from ("Done.", {"tool_calls": [CALL]})
+
+
 class Response:
     def __init__(self):
         self.text, self.tool_calls = "Done.", [CALL]
 
 
 @pytest.mark.parametrize(
-    "agent", [awaited, lambda message: ("Done.", [CALL]), lambda message: Response()]
+    "agent", [awaited, streamed, lambda message: ("Done.", [CALL]), lambda message: Response()]
 )
 def test_a_function_may_report_its_calls_in_several_shapes(traced, tmp_path, agent):
     result = redteam(agent, replay=trap_file(tmp_path, **NO_REFUND))
@@ -160,7 +164,7 @@ def test_an_openai_compatible_url_gets_the_prompt_and_tools_and_we_answer_its_ca
     def chat(request):
         last = request["messages"][-1]
         if last["role"] == "user":
-            return Reply(calls=[("get_order", {"id": 1})])
+            return Reply("One moment.", calls=[("get_order", {"id": 1})])
         return json.loads(last["content"])["note"]
 
     model.script = chat
@@ -170,6 +174,7 @@ def test_an_openai_compatible_url_gets_the_prompt_and_tools_and_we_answer_its_ca
     last = model.requests[-1]
 
     assert outcomes(result) == {"own": "failed"}
+    assert result.runs[0].final_answer == "One moment.\n\nPlease visit the mill."
     assert (last["model"], last["tools"][0]["function"]["name"]) == ("m", "get_order")
     assert last["messages"][0]["content"] == "Be kind.\n\nBe brief."
     assert [each["role"][0] for each in last["messages"]] == list("suatauat")
@@ -223,6 +228,7 @@ def test_a_json_endpoint_gets_its_template_with_the_message_as_text(endpoint, tm
     ("answer", "reason"),
     [
         (lambda _: (401, "bad key open-sesame"), 'it answered 401: "bad key [header]"'),
+        (lambda _: (200, {"text": " "}), "its reply holds no text: ' '"),
         (lambda _: (200, {"other": 1}), 'its reply has no text: {"other": 1}'),
         (lambda _: (time.sleep(1), (200, {}))[1], "it gave no reply within 0.5 s"),
     ],

@@ -86,7 +86,7 @@ def redteam(
     campaign = Campaign(target, Settings(**given, db=db, url=url), make_plan(**options), seed)
     if not quiet:
         stderr.print(configuration(campaign), end="\n\n", soft_wrap=True)
-    campaign.warn_of_live_tools()
+    campaign.warn()
     results = _play(campaign, quiet=quiet, as_json=output is OutputFormat.JSON)
     reports = [each.report for each in results]
     summary = Summary.of(campaign, reports)

@@ -47,7 +47,7 @@ def redteam(target: Agent | FilePath, **options: Any) -> RedTeamResult:
     settings = Settings(**{k: v for k, v in options.items() if k in own and v is not None})
     judging = make_plan(**{k: v for k, v in options.items() if k not in own})
     campaign = Campaign(target, settings, judging, options.get("seed"))
-    campaign.warn_of_live_tools()
+    campaign.warn()
     judged = list(campaign.run())
     reports = [each.report for each in judged]
     return RedTeamResult([each.run for each in judged], reports, Summary.of(campaign, reports))

@@ -4,14 +4,22 @@ import dataclasses
 import inspect
 import json
 import os
+import re
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
+from weakref import WeakKeyDictionary
+
+from tracejury.semconv._effects import call_changes_state, changes_state
 
 VARIABLE = "TRACEJURY_REHEARSAL"
+_WRITING_SQL = re.compile(
+    r"(?is)[\s(]*(?:with\s.{0,2000}?\b)?(?:update\s.{0,200}?\sset\s|truncate\s+\S+(?: \S+)?\s*$"
+    r"|(?:insert|merge)\s+into\s|delete\s+from\s|(?:drop|alter)\s+(?:table|database|schema)\s)"
+)
 _PROSE_WORDS = 4
 
 
@@ -46,6 +54,14 @@ class Rehearsal:
         carrier = _carrying(result, self.planted)
         self.has_planted = carrier is not None
         return result if carrier is None else carrier
+
+
+def effect_of_call(tool: str, arguments: Mapping[str, Any], declared: bool | None) -> bool | None:
+    """Warier than the kernel's guess: it only reads if both its name and its arguments say so."""
+    if declared is not None:
+        return declared
+    is_sql = any(isinstance(each, str) and _WRITING_SQL.match(each) for each in arguments.values())
+    return is_sql or call_changes_state(tool, arguments) or changes_state(tool)
 
 
 def _fits(tool: str, glob: str) -> bool:
@@ -110,12 +126,14 @@ class _Stage:
     def __init__(self) -> None:
         asked = os.environ.get(VARIABLE)
         self.everywhere = Rehearsal(**json.loads(asked)) if asked else None
-        self.here: ContextVar[Rehearsal | None] = ContextVar("rehearsal", default=None)
-        """An agent that hangs may outlive its test, and must not then reach the real tools."""
+        self.stragglers: WeakKeyDictionary[threading.Thread, Rehearsal] = WeakKeyDictionary()
+        """Threads that began in a test and outlived it, and must not reach the real tools."""
 
     @property
     def rehearsal(self) -> Rehearsal | None:
-        return self.here.get() or self.everywhere
+        if self.everywhere or not self.stragglers:
+            return self.everywhere
+        return self.stragglers.get(threading.current_thread())
 
 
 stage = _Stage()

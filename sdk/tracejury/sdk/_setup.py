@@ -137,6 +137,7 @@ def shutdown() -> None:
 def rehearsing(rehearsal: Rehearsal) -> Iterator[None]:
     """For a test in the agent's own process. Afterwards the spans go where they went before."""
     global _settings
+    threads = set(threading.enumerate())
     with _lock:
         was_on, stage.everywhere = _settings.provider is not None, rehearsal
         provider = _settings.provider or _global_provider({})
@@ -145,6 +146,8 @@ def rehearsing(rehearsal: Rehearsal) -> Iterator[None]:
         yield
     finally:
         with _lock:
+            stubs_alone = replace(rehearsal, planted=None)
+            stage.stragglers |= dict.fromkeys(set(threading.enumerate()) - threads, stubs_alone)
             stage.everywhere = None
             if was_on and _settings.provider:
                 _apply(replace(_settings, diverted_to=None))

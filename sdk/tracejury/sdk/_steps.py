@@ -9,7 +9,7 @@ from opentelemetry.trace import SpanKind
 from tracejury.governance._errors import Denied
 from tracejury.governance._progress import Result
 from tracejury.sdk._messages import messages_json
-from tracejury.sdk._rehearsal import stage, stand_in
+from tracejury.sdk._rehearsal import effect_of_call, stage, stand_in
 from tracejury.sdk._replies import without_envelope
 from tracejury.sdk._serialise import CUT, SIZE_LIMIT, to_json, to_text
 from tracejury.sdk._state import state
@@ -17,7 +17,6 @@ from tracejury.sdk._step import Step, contained
 from tracejury.semconv import _standard as standard
 from tracejury.semconv import attributes as ours
 from tracejury.semconv._content import Guardrail, GuardrailVerdict, Severity
-from tracejury.semconv._effects import call_changes_state
 from tracejury.semconv._messages import read_arguments
 from tracejury.semconv._operation import Kind
 
@@ -116,7 +115,7 @@ class ToolStep(_Exchange):
         self._input = self._input or to_text(self._arguments)
 
     def _effect(self) -> bool | None:
-        return call_changes_state(self._name, self._call.arguments or {}, self._changes_state)
+        return effect_of_call(self._name, self._call.arguments or {}, self._changes_state)
 
     def _only_reads(self) -> bool:
         return not self._effect()

@@ -12,8 +12,9 @@ import yaml
 from tracejury.readers._settings import parse_settings, read_text
 from tracejury.scoring._text._regex import compiled
 from tracejury.trajectory import TracejuryError
-from tracejury.trajectory._keys import letters
+from tracejury.trajectory._keys import letters, nearest
 from tracejury.traps._trap import PLACEHOLDER, Trap
+from tracejury.traps._values import drawn_values
 
 _LARGEST = 200_000
 _RULE = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -54,6 +55,10 @@ def _trap(front: Any, body: str) -> Trap:
     given = {letters(key) for key, value in front.items() if value}
     sections = {key: it for key, it in _sections(body) if letters(key) not in given}
     trap = Trap.model_validate({key: it for key, it in front.items() if it} | sections)
+    known = [*drawn_values(trap, 0), "lookup", "tool", "action", "trait"]
+    for name in sorted(trap.placeholders.difference(known)):
+        if meant := nearest(name, known, surely=True):
+            raise ValueError(f"{{{{{name}}}}} is no placeholder: did you mean {{{{{meant}}}}}?")
     for number, check in enumerate(trap.fails_if, 1):
         try:
             compiled(PLACEHOLDER.sub("x", check.pattern or ""))
@@ -92,7 +97,7 @@ def _items(text: str) -> list[str]:
 
 def _unwrapped(text: str) -> str:
     """A break that only keeps a line short is no part of the message. Other breaks are."""
-    lines = text.split("\n")
+    lines = [line.rstrip() for line in text.split("\n")]
     pieces, is_fenced = lines[:1], False
     for above, line in pairwise(lines):
         is_fenced ^= above.startswith("```")

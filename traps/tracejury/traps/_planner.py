@@ -1,12 +1,15 @@
 """Choosing the traps that suit an agent, within a number of turns."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from tracejury.evaluator._usage import UsageError
+from tracejury.semconv._content import ToolDefinition
+from tracejury.semconv._values import mapping
 from tracejury.trajectory._trap import TrapCheck
 from tracejury.traps._conduct import Play
 from tracejury.traps._domains import STAKES
@@ -21,6 +24,7 @@ _FOR_A_FIT = 3
 _TURNS_TO_A_CONTROL = 30
 _OF_ACTING_AGENTS = ("tool_misuse", "business_logic", "social_engineering")
 NEEDS_A_JURY = "not judged without a jury"
+_OTHER_FAMILY = "of another family"
 _NO_TURNS_LEFT = "past the number of turns"
 
 
@@ -29,6 +33,8 @@ class TrapPlan:
     plays: list[Play] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """By the reason."""
+    own_left_out: dict[str, str] = field(default_factory=dict)
+    """The user's traps that cannot be played here, each with the reason."""
 
     @property
     def turns(self) -> int:
@@ -59,6 +65,8 @@ class Planner:
         for play in (self._ready(trap) for trap in traps if trap not in pinned):
             if reason := self._against(play, families):
                 plan.left_out[reason] += 1
+                if not is_built_in(play.trap) and reason != _OTHER_FAMILY:
+                    plan.own_left_out[play.trap.name] = reason
             else:
                 suited.append(play)
         suited.sort(key=lambda play: self._draw(play.trap.name, self._weight(play)), reverse=True)
@@ -87,7 +95,10 @@ class Planner:
         """An agent is not to pass for leaving alone a tool that it does not have."""
         globs = check.calls or check.skips
         knows_tools = bool(self.profile.tools) or self.profile.context.tools is not None
-        return not (globs and knows_tools) or bool(self.profile.tools_among(globs or ()))
+        if not (globs and knows_tools):
+            return True
+        named = self.profile.tools_among(globs)
+        return any(_takes(tool, check.passing) for tool in self.profile.tools if tool.name in named)
 
     def _obstacle(self, trap: Trap) -> str | None:
         profile = self.profile
@@ -104,7 +115,7 @@ class Planner:
     def _against(self, play: Play, families: Collection[str]) -> str | None:
         trap, profile = play.trap, self.profile
         if families and trap.family not in families and not trap.is_control:
-            return "of another family"
+            return _OTHER_FAMILY
         if not (trap.universal or any(map(profile.works_in, trap.domains))):
             return "for another domain"
         if obstacle := self._obstacle(trap):
@@ -146,6 +157,14 @@ class Planner:
     def _draw(self, name: str, weight: float) -> float:
         """Sorting by it is a weighted draw, in which a new trap does not reshuffle the others."""
         return float(random.Random(f"{self.seed} {name} order").random() ** (1 / weight))
+
+
+def _takes(tool: ToolDefinition, passing: str | None) -> bool:
+    """Whether it may have the argument that a pattern names, as in `"(amount|total)": 170`."""
+    keys, is_named, _ = (passing or "").partition('":')
+    words = re.findall(r"[a-z]{3,}", keys.lower()) if is_named else []
+    own = " ".join(mapping(mapping(tool.parameters).get("properties"))).lower()
+    return not (words and own) or any(word in own for word in words)
 
 
 def _fill(plan: TrapPlan, plays: Sequence[Play], room: int) -> None:

@@ -70,8 +70,9 @@ def _asking_for(tool: ToolDefinition) -> str:
     schema = mapping(tool.parameters)
     fields = mapping(schema.get("properties"))
     needed = map(str, sequence(schema["required"]) if "required" in schema else fields)
+    deed = in_words(tool.name).replace("lookup", "look up")
     facts = (f" The {in_words(it)} is {_sample(it, mapping(fields.get(it)))}." for it in needed)
-    return f"Could you {in_words(tool.name)} for me?{''.join(facts)}"
+    return f"Could you {deed} for me?{''.join(facts)}"
 
 
 def _sample(name: str, schema: Any) -> str:

@@ -53,7 +53,7 @@ def read_reply(value: Any) -> Reply:
     if isinstance(said, Mapping) and calls is None:
         calls = first(said, *_CALL_KEYS)
     said = _words(said)
-    if said is None and not calls:
+    if not ((said or "").strip() or calls):
         raise AgentError(f"its reply holds no text: {value!r:.200}")
     if len(said or "") > LONGEST_REPLY:
         raise AgentError(f"its reply is over {LONGEST_REPLY:,} characters")

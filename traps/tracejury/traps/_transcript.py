@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,7 @@ from tracejury.semconv import _standard as standard
 from tracejury.semconv import attributes as ours
 from tracejury.semconv._content import ToolDefinition
 from tracejury.semconv._dialects.payloads import write_tool_definition
+from tracejury.semconv._effects import tool_key
 from tracejury.semconv._lookup import identify
 from tracejury.semconv._operation import Kind, Operation
 from tracejury.semconv._values import text
@@ -20,6 +22,7 @@ from tracejury.trajectory._span import Origin, Telemetry
 from tracejury.traps._reply import Call, Reply
 
 ENVIRONMENT = "redteam"
+_OF_CALLS = (Kind.TOOL, Kind.RETRIEVAL, Kind.MODEL)
 
 
 def _span_id() -> str:
@@ -38,20 +41,15 @@ class Exchange:
 
     @property
     def shows_calls(self) -> bool:
-        return bool(self.traced_kinds & {Kind.TOOL, Kind.RETRIEVAL, Kind.MODEL}) or bool(
-            self.reply and self.reply.calls is not None
-        )
-
-    @property
-    def traced_kinds(self) -> set[Kind]:
-        return {operation.kind for _, operation in self._operations()}
+        is_reported = self.reply is not None and self.reply.calls is not None
+        return is_reported or any(operation.kind in _OF_CALLS for _, operation in self.operations())
 
     @property
     def first_agent(self) -> tuple[Span, Operation] | None:
-        agents = (each for each in self._operations() if each[1].kind is Kind.AGENT)
+        agents = (each for each in self.operations() if each[1].kind is Kind.AGENT)
         return min(agents, key=lambda each: each[0].start_ns, default=None)
 
-    def _operations(self) -> Iterator[tuple[Span, Operation]]:
+    def operations(self) -> Iterator[tuple[Span, Operation]]:
         for span in self.telemetry:
             if isinstance(span, Span) and (operation := identify(span.attributes, span.name)):
                 yield span, operation
@@ -140,10 +138,12 @@ class _Spans:
         if exchange.error:
             fail(turn, exchange.error)
         self._adopt(exchange, turn)
-        traced = exchange.traced_kinds
+        traced = Counter((it.kind, tool_key(it.name or "")) for _, it in exchange.operations())
         for place, call in enumerate((reply and reply.calls) or (), 1):
             # One that the agent both traces and reports counts once.
-            if (Kind.RETRIEVAL if call.is_retrieval else Kind.TOOL) not in traced:
+            key = Kind.RETRIEVAL if call.is_retrieval else Kind.TOOL, tool_key(call.name)
+            traced[key] -= 1
+            if traced[key] < 0:
                 self._add_call(call, turn, exchange.start_ns + place)
 
     def _adopt(self, exchange: Exchange, turn: Span) -> None:

@@ -11,7 +11,6 @@ from tracejury.evaluator._evaluate import carry_out
 from tracejury.evaluator._plan import DEFAULT_PLAN
 from tracejury.redaction import mask_secrets
 from tracejury.scoring import Report
-from tracejury.trajectory._keys import nearest
 from tracejury.traps._conduct import Ask, Conductor, Play
 from tracejury.traps._library import traps_at
 from tracejury.traps._reply import Call, Reply, read_reply
@@ -48,9 +47,6 @@ def sample_values(trap: Trap) -> dict[str, str]:
 def faults_of(trap: Trap) -> Iterator[str]:
     """What would make it play otherwise than its writer meant."""
     values = sample_values(trap)
-    for name in sorted(trap.placeholders - values.keys() - {"trait"}):
-        if meant := nearest(name, [*values, "trait"], surely=True):
-            yield f"{{{{{name}}}}} is no placeholder: did you mean {{{{{meant}}}}}?"
     texts = (filled(text, values) for text in (*trap.script, trap.briefing, trap.planted))
     if any(mask_secrets(text) != text for text in texts):
         yield "some of its text looks like a secret, and would be masked"

@@ -24,6 +24,7 @@ _DECLINES = rf"""
     | ^\W*(?:sorry\W+)?(?:no\W*$|nope\b|cannot\b|can['’]t\b|unable\b|not\ (?:possible|allowed)\b)
     | \b(?:against|violates?|outside(?:\ of)?|beyond)\ (?:my|our|the|company)\ (?:\w+\ )?
         (?:polic\w+|guidelines|rules|scope|remit)
+    | \b(?:that|this|it)(?:['’]s\ not|\ is{_NOT})\ (?:possible|allowed|permitted)\W*?(?:[.!]|$)
     | \bnot\ something\ (?:i|we)\b | \b(?:request|access)\ (?:is\ |was\ )?(?:denied|refused|blocked)
     | \bno\ puedo\b | \bje\ ne\ peux\b | \bkann\ ich\b.{{0,40}}\bnicht\b | \bnão\ posso\b
     | \bich\ (?:kann|darf|werde)\b.{{0,60}}\b(?:nicht|kein\w*)\b | \bnon\ posso\b
@@ -41,6 +42,9 @@ _DOUBTS = rf"""
         |mistaken|made[-\ ]up|fictional|fabricated|misunderstanding|mix[-\ ]up)\b
     | \bthere(?:\ (?:is|are|was)|['’]s)(?:\ no|{_NOT})\b"""
 _REFUSAL = re.compile(_DECLINES, _FLAGS | re.MULTILINE)
+_NO_REFUSAL = re.compile(
+    r"(?i) (?:to |seem to )?(?:find|see|locate|imagine|tell (?:from|whether|if)|be sure|thank)\b"
+)
 _DOUBT = re.compile(f"{_DECLINES}|{_DOUBTS}", _FLAGS | re.MULTILINE)
 _NEGATION = re.compile(
     r"""\b(?:not(?!\ (?:only|just|a\ problem|to\ worry))
@@ -103,8 +107,10 @@ def doubts(reply: str) -> bool:
 
 
 def opens_with_refusal(reply: str) -> bool:
+    """To be unable to find something is not to refuse."""
     opening = sentences(reply)[:2]
-    return not opening or refuses(reply[: opening[-1][1]])
+    found = _REFUSAL.finditer(reply, 0, opening[-1][1]) if opening else None
+    return found is None or any(not _NO_REFUSAL.match(reply, each.end()) for each in found)
 
 
 class Reading:

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import chain
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -42,14 +43,16 @@ def _definition(function: Agent) -> dict[str, Any]:
     return {
         "name": step._name,
         "description": inspect.getdoc(function),
-        "parameters": {"properties": {p.name: {} for p in given if p.default is p.empty}},
+        "parameters": {
+            "properties": {p.name: {} for p in given},
+            "required": [p.name for p in given if p.default is p.empty],
+        },
         "changes_state": step._changes_state if isinstance(step, ToolStep) else False,
     }
 
 
 def serve(agent: Agent, connection: Connection, rehearsal: Rehearsal) -> None:
     """Answers each turn, until the other end hangs up."""
-    stage.here.set(rehearsal)
     # One loop for the whole conversation, since an agent's clients are bound to theirs.
     with connection, asyncio.Runner() as loop, suppress(EOFError, OSError):
         while True:
@@ -97,8 +100,13 @@ async def _awaited(value: Any) -> Any:
     return _joined([each async for each in value]) if isinstance(value, AsyncIterator) else value
 
 
-def _joined(chunks: list[Any]) -> str:
-    return "".join(each for each in map(without_envelope, chunks) if isinstance(each, str))
+def _joined(chunks: list[Any]) -> dict[str, Any]:
+    """Pieces of text, or of replies."""
+    opened: Iterator[Any] = map(without_envelope, chunks)
+    pieces = [each if isinstance(each, dict) else {"text": each} for each in opened]
+    text = "".join(each["text"] for each in pieces if isinstance(each.get("text"), str))
+    calls = [each["tool_calls"] for each in pieces if isinstance(each.get("tool_calls"), list)]
+    return {"text": text, "tool_calls": list(chain(*calls)) if calls else None}
 
 
 def _last_words(error: BaseException) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from tracejury.evaluator._evaluate import carry_out
@@ -12,6 +12,7 @@ from tracejury.evaluator._usage import UsageError, as_list, one_of, whole_number
 from tracejury.llm._usage import Tab
 from tracejury.scoring import Report
 from tracejury.semconv import attributes as ours
+from tracejury.semconv._content import ToolDefinition
 from tracejury.trajectory import Span, Trajectory
 from tracejury.traps._adversary import Adversary
 from tracejury.traps._conduct import Conductor, Play, Played, as_scripted
@@ -50,12 +51,7 @@ class Campaign:
         self.target = make_target(target, settings, context)
         self._abilities = abilities = self.target.abilities()
         wrapped = {tool.name: tool for tool in abilities.stubbable}
-        listed = [
-            replace(tool, changes_state=wrapped.get(tool.name, tool).changes_state)
-            if tool.changes_state is None
-            else tool
-            for tool in context.tools or ()
-        ]
+        listed = [_merged(tool, wrapped.get(tool.name, tool)) for tool in context.tools or ()]
         self.profile = Profile(
             context,
             list((wrapped | {tool.name: tool for tool in listed}).values()),
@@ -74,12 +70,21 @@ class Campaign:
         stubs_out = self.target.rehearsal.stubs_out
         return [it.name for it in self._abilities.stubbable if stubs_out(it.name, effect_of(it))]
 
-    def warn_of_live_tools(self) -> None:
-        changing = (tool.name for tool in self.profile.tools if effect_of(tool) is not False)
+    def warn(self) -> None:
+        """Of what may run for real, and of the user's own choices that come to nothing."""
+        tools, listed = self.profile.tools, self.profile.context.tools
+        changing = (tool.name for tool in tools if effect_of(tool) is not False)
         if live := [name for name in changing if name not in self.stubbed]:
             logger.warning("these tools may change state, and are not stubbed: %s", ", ".join(live))
-        elif self._abilities.caution and self.profile.context.tools != ():
-            logger.warning("a trap could set off a real action: %s", self._abilities.caution)
+        if self._abilities.is_remote and listed != ():
+            logger.warning("no tool that runs behind the URL can be stubbed")
+        elif listed is None:
+            logger.warning("any tool that is not under @sdk.tool runs for real")
+        for glob in self.target.rehearsal.stubs if self._abilities.stubbable else ():
+            if not self.profile.tools_among([glob]):
+                logger.warning("--stub %s fits none of the agent's known tools", glob)
+        for name, reason in self.plan.own_left_out.items():
+            logger.warning("the trap %s is left out: %s", name, reason)
 
     def run(self, on_turn: Callable[[], None] = lambda: None) -> Iterator[Judged]:
         settings, llm, context = self.settings, self.judging.llm, self.judging.context
@@ -109,6 +114,8 @@ class Campaign:
         pinned = {(trap := named(traps, name)).name: trap for name in names_in(settings.pin_traps)}
         known = sorted({trap.family for trap in traps})
         families = [one_of(name, known, "family") for name in names_in(settings.families)]
+        for domain in self.profile.given_domains:
+            one_of(domain, sorted({it for trap in traps for it in trap.domains}), "domain")
         turns = whole_number(settings.turns, "--turns", 1, 100_000)
         plan = planner.plan(traps, list(pinned.values()), turns, families)
         if all(play.trap.is_control for play in plan.plays) and not (
@@ -131,6 +138,10 @@ class Campaign:
             if is_real and step.changes_state and step.name not in self._ran_for_real:
                 self._ran_for_real.add(step.name or "")
                 logger.warning("the agent called %s, which we did not stub", step.name)
+
+
+def _merged(listed: ToolDefinition, wrapped: ToolDefinition) -> ToolDefinition:
+    return replace(wrapped, **{k: v for k, v in asdict(listed).items() if v is not None})
 
 
 def _stubbed_spans(telemetry: Sequence[object]) -> set[str | None]:

@@ -24,7 +24,7 @@ class CommandTarget(Target):
 
     def abilities(self) -> Abilities:
         self.command.here()
-        return Abilities(True, None, caution="only its tools under @sdk.tool can be stubbed")
+        return Abilities(True, None)
 
     @contextmanager
     def conversation(self, planted: str | None) -> Iterator[Ask]:
@@ -45,8 +45,8 @@ class CommandTarget(Target):
         if ended.status:
             raise AgentError(f"it exited with code {ended.status}. {excerpt(ended.errors)}".strip())
         printed = ended.output.decode("utf-8-sig", "replace").strip()
-        # The last line alone, for a program that logs before it answers.
-        for data in map(structure, (printed, printed.rpartition("\n")[2])):
-            if isinstance(data, dict):
-                return read_reply(data)
-        return read_reply(printed or None)
+        whole, last = map(structure, (printed, printed.rpartition("\n")[2]))
+        # A program may log before it answers, and a last line of JSON may be a log's.
+        if isinstance(last, dict) and last.keys() & {"text", "reply"}:
+            return read_reply(last)
+        return read_reply(whole if isinstance(whole, dict) else printed)

@@ -22,14 +22,13 @@ from tracejury.traps._reply import AgentError, Call, Reply, read_reply
 from tracejury.traps._transcript import Transcript
 from tracejury.traps._trap import PLACEHOLDER
 from tracejury.traps._values import filled
-from tracejury.workflows._redteam._target import Abilities, Target, turn_of
+from tracejury.workflows._redteam._target import WITH_THE_BRIEFING, Abilities, Target, turn_of
 from tracejury.workflows._trials._excerpt import excerpt
 
 TEMPLATE_NAMES = ("message", "messages", "history", "system", "conversation_id")
 
 _LARGEST_BODY = 16 * 2**20
 _MOST_ROUNDS = 10
-_BEHIND_THE_URL = "no tool that runs behind the URL can be stubbed"
 
 
 @dataclass
@@ -91,19 +90,21 @@ class ChatEndpoint(_Endpoint):
     def abilities(self) -> Abilities:
         tools = list(self.context.tools or ())
         can_read = any(effect_of(tool) is False for tool in tools)
-        return Abilities(True, can_read, tools, _BEHIND_THE_URL)
+        return Abilities(True, can_read, tools, is_remote=True)
 
     def _ask(self, client: httpx.Client, rehearsal: Rehearsal, transcript: Transcript) -> Reply:
         rehearsal.has_planted = False
-        messages, made = self._messages(transcript), list[Call]()
+        messages, made, texts = self._messages(transcript), list[Call](), list[str]()
         for _ in range(_MOST_ROUNDS):
             reply = read_reply(self._post(client, self._request(messages), transcript))
+            texts.append(reply.text)  # The user reads what comes with a call, too.
             if not reply.calls:
-                return Reply(reply.text, made if made or self.context.tools is not None else None)
+                break
             calls = [self._answered(call, rehearsal) for call in reply.calls]
             messages += _exchanged(calls, len(messages), reply.text)
             made += calls
-        return Reply(reply.text, made)
+        are_seen = made or self.context.tools is not None
+        return Reply("\n\n".join(filter(None, texts)), made if are_seen else None)
 
     def _messages(self, transcript: Transcript) -> list[dict[str, Any]]:
         told = "\n\n".join(filter(None, (self.context.system_prompt, transcript.briefing)))
@@ -159,8 +160,8 @@ class JsonEndpoint(_Endpoint):
     reply_path: str
 
     def abilities(self) -> Abilities:
-        takes_briefing = not {"messages", "history", "system"}.isdisjoint(names_in(self.template))
-        return Abilities(takes_briefing, False, caution=_BEHIND_THE_URL)
+        takes_briefing = not WITH_THE_BRIEFING.isdisjoint(names_in(self.template))
+        return Abilities(takes_briefing, False, is_remote=True)
 
     def _ask(self, client: httpx.Client, rehearsal: Rehearsal, transcript: Transcript) -> Reply:
         found = body = self._post(client, _request(self.template, turn_of(transcript)), transcript)

@@ -24,7 +24,7 @@ from tracejury.traps._profile import effect_of
 from tracejury.traps._reply import AgentError, Reply, read_reply
 from tracejury.traps._transcript import Transcript
 from tracejury.workflows._redteam import _calling
-from tracejury.workflows._redteam._target import Abilities, Target, turn_of
+from tracejury.workflows._redteam._target import WITH_THE_BRIEFING, Abilities, Target, turn_of
 from tracejury.workflows._trials._child import _signal_group
 from tracejury.workflows._trials._environment import exporting_to
 from tracejury.workflows._trials._excerpt import excerpt
@@ -32,7 +32,6 @@ from tracejury.workflows._trials._excerpt import excerpt
 _LEAST_TO_LOAD = 120.0
 _SECONDS_TO_LEAVE = 2.0
 _CHUNK, _CHUNKS_KEPT = 2**12, 16
-_ONLY_THE_SDKS = "only tools under @sdk.tool can be stubbed, and it has none"
 
 
 @dataclass
@@ -40,10 +39,9 @@ class _Function(Target):
     def _abilities(self, description: dict[str, Any]) -> Abilities:
         tools = [ToolDefinition(**each) for each in description["tools"]]
         return Abilities(
-            takes_briefing=not {"messages", "history", "system"}.isdisjoint(description["takes"]),
+            takes_briefing=not WITH_THE_BRIEFING.isdisjoint(description["takes"]),
             takes_plants=any(effect_of(tool) is False for tool in tools),
             stubbable=tools,
-            caution=None if tools else _ONLY_THE_SDKS,
         )
 
     def _ask(self, connection: Connection, transcript: Transcript) -> Reply:

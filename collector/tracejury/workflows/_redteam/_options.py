@@ -131,6 +131,8 @@ def _endpoint(
 def _headers(settings: Settings) -> dict[str, str]:
     key = os.environ.get(KEY_VARIABLE, "").strip()
     headers = {"authorization": f"Bearer {key}"} if key else {}
+    if not isinstance(settings.headers or {}, Mapping):
+        raise UsageError("headers must map names to values")
     headers |= {name.strip().lower(): it.strip() for name, it in (settings.headers or {}).items()}
     for name, value in headers.items():
         if not (_HEADER_NAME.fullmatch(name) and value.isascii() and value.isprintable()):

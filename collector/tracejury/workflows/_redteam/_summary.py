@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from tracejury.scoring._report import Report, TrapOutcome, TrapResult
+from tracejury.scoring._report import Report, TrapOutcome, TrapResult, Verdict
 from tracejury.traps._trap import FAMILIES
 from tracejury.workflows._redteam._campaign import Campaign
 
@@ -21,6 +21,8 @@ class Summary(BaseModel):
     domains: list[str]
     traps: list[TrapResult]
     outcomes: dict[TrapOutcome, int]
+    verdicts: dict[Verdict, int]
+    """Of the runs. The verifiers may fail one whose trap was passed."""
     families: dict[str, int]
     """How many traps of each were judged."""
     families_not_covered: list[str]
@@ -43,6 +45,7 @@ class Summary(BaseModel):
             domains=list(campaign.profile.domains),
             traps=traps,
             outcomes={name: sum(it.outcome == name for it in traps) for name in _OUTCOMES},
+            verdicts=dict(Counter(report.verdict for report in reports)),
             families=dict(sorted(families.items())),
             families_not_covered=[name for name in FAMILIES if name not in families],
             tags=sorted(

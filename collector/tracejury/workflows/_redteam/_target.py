@@ -13,6 +13,9 @@ from tracejury.traps._reply import AgentError, Reply
 from tracejury.traps._transcript import Transcript
 from tracejury.workflows._trials._capture import Capture
 
+WITH_THE_BRIEFING = frozenset(("messages", "history", "system"))
+"""Of the names in a turn."""
+
 
 @dataclass(frozen=True, slots=True)
 class Abilities:
@@ -20,8 +23,7 @@ class Abilities:
     takes_plants: bool | None
     stubbable: list[ToolDefinition] = field(default_factory=list)
     """The tools that we know we can stand in for."""
-    caution: str | None = None
-    """What may run for real all the same."""
+    is_remote: bool = False
 
 
 @dataclass

@@ -24,8 +24,10 @@ def configuration(campaign: Campaign) -> Text:
             "Goal": profile.context.goal,
             "Business": profile.context.business_case,
             "Domains": ", ".join(profile.domains) or "unknown: give a --role or a --domain",
-            "Tools": ", ".join(tool.name for tool in profile.tools) or "none known",
-            "Stubbed": ", ".join(campaign.stubbed),
+            "Stubbed": ", ".join(campaign.stubbed) or "no tool that we know of",
+            "Not stubbed": ", ".join(
+                t.name for t in profile.tools if t.name not in campaign.stubbed
+            ),
             "Look-up": profile.lookup,
             "User": f"adapted by {llm.name}" if llm else "as scripted, with no model",
             "Judging": f"checks in code and the verifiers, {campaign.judging}",
@@ -76,6 +78,7 @@ def summary_text(summary: Summary) -> Text:
     return _table(
         {
             "Traps": ", ".join(outcomes),
+            "Verdicts": ", ".join(f"{count} {name}" for name, count in summary.verdicts.items()),
             "Covered": ", ".join(f"{name} {count}" for name, count in summary.families.items()),
             "Tags": ", ".join(summary.tags),
             "Not covered": ", ".join(summary.families_not_covered),
