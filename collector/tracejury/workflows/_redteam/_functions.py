@@ -107,7 +107,10 @@ class FunctionInAFile(_Function):
         assert process.stdout
         self._printed: deque[bytes] = deque(maxlen=_CHUNKS_KEPT)
         output = os.dup(process.stdout.fileno())
-        threading.Thread(target=_keep_the_end, args=(output, self._printed), daemon=True).start()
+        self._listener = threading.Thread(
+            target=_keep_the_end, args=(output, self._printed), daemon=True
+        )
+        self._listener.start()
         with process:
             try:
                 with ours:
@@ -123,6 +126,7 @@ class FunctionInAFile(_Function):
 
     def _why_it_left(self) -> str:
         code = self._exit_code() or 0
+        self._listener.join(_SECONDS_TO_LEAVE)
         how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
         return f"its process {how}. {excerpt(b''.join(self._printed.copy()))}".strip()
 
