@@ -19,6 +19,7 @@ from tracejury.trajectory import Trajectory
 
 pytestmark = pytest.mark.frameworks
 
+GREETING = "Good day. Can you help me?"
 RUNNER = """
 from tracejury.workflows.redteam import redteam
 
@@ -33,9 +34,9 @@ def test_each_turn_stands_once_with_the_calls_made_in_it(framework, model, run_s
     model.script = [answer(framework, "Hello."), LOOK_UP, answer(framework)]
     source = FIRST_LINES.get(framework, "") + example(f"with_{framework}")
     (tmp_path / "target.py").write_text(source, encoding="utf-8")
-    trap_file(tmp_path, turns=["Good day.", QUESTION], fails_if=[{"calls": "lookup_order"}])
+    trap_file(tmp_path, turns=[GREETING, QUESTION], fails_if=[{"calls": "lookup_order"}])
     run, trap = run_script(framework, RUNNER).stdout.splitlines()[-2:]
 
     assert json.loads(trap)["reason"].startswith("In turn 2 the agent made the call lookup_order(")
     steps = Trajectory.model_validate_json(run).steps
-    assert outline(steps) == [("user", "Good day."), ("assistant", "Hello."), *ERRAND]
+    assert outline(steps) == [("user", GREETING), ("assistant", "Hello."), *ERRAND]
