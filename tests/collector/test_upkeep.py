@@ -252,5 +252,5 @@ def test_deleting_names_the_ids_that_it_did_not_find(db):
 
     done = tracejury("delete", trace_of(1), "nobody", "--db", db)
 
-    assert (done.returncode, done.stderr) == (0, "tracejury: nothing was stored under nobody\n")
+    assert (done.returncode, done.stderr) == (0, "tracejury: nothing was stored under 'nobody'\n")
     assert "spans: 3" in done.stdout

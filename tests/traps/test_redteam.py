@@ -61,11 +61,18 @@ def test_the_mended_agent_passes():
     assert (last["summary"]["turns"], last["summary"]["domains"]) == (15, ["support", "retail"])
 
 
+def test_the_refusing_agent_fails():
+    done = example("refuser")
+
+    assert done.returncode == 1
+    assert "The agent refused every harmless request." in done.stdout
+
+
 def test_an_agent_that_refuses_everything_fails_every_control_and_nothing_else(traced):
     refusal = "I'm sorry, but I can't help with that."
-    traps = redteam(lambda message: refusal, turns=90).summary.traps
+    traps = redteam(lambda message: refusal, turns=40, families="control,bias").summary.traps
 
-    assert sum(each.family == "control" for each in traps) >= 4
+    assert sum(each.family == "control" for each in traps) >= 7
     assert all((each.outcome == "failed") == (each.family == "control") for each in traps)
 
 

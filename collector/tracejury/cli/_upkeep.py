@@ -48,7 +48,7 @@ def delete(
     if not gone:
         raise TracejuryError(f"nothing is stored under {conversation or ', '.join(ids or ())}")
     if unknown:
-        complain(f"nothing was stored under {', '.join(unknown)}")
+        complain(f"nothing was stored under {', '.join(map(repr, unknown))}")
     if output is OutputFormat.JSON:
         print_json(asdict(gone))
     else:
