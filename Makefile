@@ -25,7 +25,7 @@ PROMTOOL := $(or $(shell command -v promtool),$(DEPLOY)/promtool)
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
-	test-stress test-deploy accuracy accuracy-entailment bench lint semconv cldr constraints \
+	test-docs test-stress test-deploy accuracy accuracy-entailment bench lint semconv cldr constraints \
 	framework-pins
 .DELETE_ON_ERROR:
 
@@ -94,6 +94,9 @@ test: setup
 
 test-frameworks: $(ENVIRONMENTS:%=$(FRAMEWORKS)/%/.installed)
 	$(FRAMEWORKS)/main/bin/pytest -m frameworks --numprocesses auto tests/frameworks
+
+test-docs: setup
+	$(BIN)/pytest -m docs --numprocesses auto tests/test_docs.py
 
 test-install: setup
 	$(BIN)/pytest -m install

@@ -21,6 +21,7 @@ def script_of(page):
     return "\n".join(code for not_run, code in blocks if not not_run)
 
 
+@pytest.mark.docs
 @pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=lambda p: p.name)
 def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path, model, monkeypatch):
     model.script = lambda request: "Hello."
