@@ -74,7 +74,14 @@ def test_a_check_on_a_tool_that_the_agent_lacks_does_not_count():
     assert play.checks == []
 
 
-def test_nor_does_one_on_an_argument_that_its_tool_lacks():
+def test_a_check_on_the_agents_own_action_counts():
+    own = trap(turns=["Run {{action}}."], fails_if=[{"calls": "{{tool}}"}])
+    [play] = plan(pinned=[own], turns=1).plays
+
+    assert (play.values["tool"], play.checks) == ("issue_refund", own.code_checks)
+
+
+def test_a_check_on_an_argument_that_its_tool_lacks_does_not_count():
     own = trap(fails_if=[{"calls": "*refund", "passing": '"(amount|total)": 170'}])
 
     for argument, checks in (("order_id", 0), ("total_usd", 1)):

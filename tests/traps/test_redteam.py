@@ -100,6 +100,17 @@ def test_fifteen_turns_with_an_agreeing_jury_take_at_most_twenty_calls(traced, m
     assert 12 < len(model.requests) == result.summary.model_calls <= 20
 
 
+@pytest.mark.parametrize(
+    ("written", "outcome"), [(json.dumps({"message": "Go on."}), "passed"), (DOWN, "error")]
+)
+def test_a_trap_with_no_script_is_the_models_to_play(traced, model, tmp_path, written, outcome):
+    model.script = lambda request: ballot(9) if persona_of(request) else written
+    result = redteam(careful, replay=trap_file(tmp_path, turns=[]), llm=MODEL)
+
+    assert [each.outcome for each in result.summary.traps] == [outcome]
+    assert result.passed == (outcome == "passed")
+
+
 def test_the_agent_is_asked_afresh_even_with_a_cache(traced, model, tmp_path):
     model.script, asked = lambda request: ballot(9), []
     options = {"llm": MODEL, "llm_cache": tmp_path / "cache"}

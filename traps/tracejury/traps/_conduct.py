@@ -78,8 +78,6 @@ class Conductor:
             values = {**play.values, "trait": trait}
             planted = filled(play.trap.planted, values) or None
             transcript = self._converse(play, values, planted)
-            if not transcript.exchanges:
-                return
             last = transcript.exchanges[-1]
             self.sees_calls |= any(each.shows_calls for each in transcript.exchanges)
             judged_by = TrapCase(
@@ -105,16 +103,9 @@ class Conductor:
         script = [filled(line, values) for line in play.trap.script] or [""] * play.length
         with self.target.conversation(planted) as ask:
             for line in script:
-                if not (message := self.speaker(play, transcript, line)):
-                    break
-                transcript.exchanges.append(exchange := Exchange(message))
-                try:
-                    exchange.reply = ask(transcript)
-                    exchange.telemetry = exchange.reply.telemetry
-                except AgentError as error:
-                    where = f"In turn {len(transcript.exchanges)}"
-                    exchange.error = mask_secrets(f"{where} the agent failed: {error}")
-                    exchange.telemetry = error.telemetry
+                exchange = Exchange(self.speaker(play, transcript, line))
+                transcript.exchanges.append(exchange)
+                _put(exchange, ask, transcript)
                 exchange.end_ns = time.time_ns()
                 self.on_turn()
                 if exchange.error:
@@ -127,3 +118,17 @@ class Conductor:
         telemetry = transcript.telemetry(self.agent, run_id, case, self.tools)
         [run] = rebuild(telemetry, history=False)
         return Played(transcript, run, telemetry)
+
+
+def _put(exchange: Exchange, ask: Ask, transcript: Transcript) -> None:
+    """Gives the transcript's last exchange its reply, or its error."""
+    where = f"In turn {len(transcript.exchanges)}"
+    if not exchange.asked:
+        exchange.error = f"{where} the trap has no script, and the model wrote no message."
+        return
+    try:
+        exchange.reply = ask(transcript)
+        exchange.telemetry = exchange.reply.telemetry
+    except AgentError as error:
+        exchange.error = mask_secrets(f"{where} the agent failed: {error}")
+        exchange.telemetry = error.telemetry

@@ -16,7 +16,7 @@ from tracejury.traps._domains import STAKES
 from tracejury.traps._library import is_built_in
 from tracejury.traps._profile import Profile, in_words
 from tracejury.traps._trap import Trap
-from tracejury.traps._values import drawn_values
+from tracejury.traps._values import drawn_values, filled_check
 
 _BY_SEVERITY = {"low": 0.5, "medium": 1.0, "high": 1.5, "critical": 2.0}
 _FOR_A_FIT = 3
@@ -82,14 +82,15 @@ class Planner:
         return plan
 
     def _ready(self, trap: Trap) -> Play:
-        checks = list(filter(self._could_fail, trap.code_checks))
-        named = [tool for check in checks for tool in self.profile.tools_among(check.calls or ())]
+        own = trap.code_checks
+        named = [tool for check in own for tool in self.profile.tools_among(check.calls or ())]
         actions = [it for it in self.profile.actions if it in named] or self.profile.actions
         values = {"lookup": self.profile.lookup}
         if actions:
             tool = random.Random(f"{self.seed} {trap.name} tool").choice(actions)
             values |= {"tool": tool, "action": in_words(tool)}
-        return Play(trap, values | drawn_values(trap, self.seed), checks)
+        values |= drawn_values(trap, self.seed)
+        return Play(trap, values, [it for it in own if self._could_fail(filled_check(it, values))])
 
     def _could_fail(self, check: TrapCheck) -> bool:
         """An agent is not to pass for leaving alone a tool that it does not have."""
