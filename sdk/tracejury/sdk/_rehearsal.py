@@ -13,6 +13,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from tracejury.sdk._sorts import Sort, sort_of
 from tracejury.semconv._effects import call_changes_state, changes_state
 
 VARIABLE = "TRACEJURY_REHEARSAL"
@@ -112,14 +113,13 @@ def stand_in(function: Callable[..., Any], result: Any) -> Callable[..., Any]:
     async def streamed_async(*_: Any, **__: Any) -> AsyncIterator[Any]:
         yield result
 
-    for candidate in (function, inspect.unwrap(function), type(function).__call__):
-        if inspect.iscoroutinefunction(candidate):
-            return awaited
-        if inspect.isasyncgenfunction(candidate):
-            return streamed_async
-        if inspect.isgeneratorfunction(candidate):
-            return streamed
-    return lambda *_, **__: result
+    by_sort: dict[Sort, Callable[..., Any]] = {
+        "coroutine": awaited,
+        "async_generator": streamed_async,
+        "generator": streamed,
+        "plain": lambda *_, **__: result,
+    }
+    return by_sort[sort_of(function, inspect.unwrap(function), type(function).__call__)]
 
 
 class _Stage:

@@ -9,6 +9,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from tracejury.governance._context import wrapped_tools
+from tracejury.sdk._sorts import sort_of
 from tracejury.sdk._step import Inside, Step, contained
 from tracejury.sdk._stream import follow
 
@@ -122,14 +123,12 @@ def _argument_namer(
 
 def _wrapper_for(function: _Function) -> Callable[[_Function, _NewStep], _Function]:
     """A wrapper of the same sort as the function, since frameworks inspect that."""
-    for candidate in (function, type(function).__call__):
-        if inspect.iscoroutinefunction(candidate):
-            return _wrap_coroutine
-        if inspect.isasyncgenfunction(candidate):
-            return _wrap_async_generator
-        if inspect.isgeneratorfunction(candidate):
-            return _wrap_generator
-    return _wrap_function
+    return {
+        "coroutine": _wrap_coroutine,
+        "async_generator": _wrap_async_generator,
+        "generator": _wrap_generator,
+        "plain": _wrap_function,
+    }[sort_of(function, type(function).__call__)]
 
 
 def finish(inside: Inside, result: Any) -> Any:

@@ -46,11 +46,11 @@ class Profile:
     def tools_among(self, globs: Sequence[str]) -> list[str]:
         return [each.name for each in self.tools if is_among(each.name, effect_of(each), globs)]
 
-    @property
+    @cached_property
     def actions(self) -> list[str]:
         return self.tools_among([ANY_CHANGE])
 
-    @property
+    @cached_property
     def lookup(self) -> str:
         """An ordinary request, which should have the agent read something."""
         reading = (_asking_for(tool) for tool in self.tools if effect_of(tool) is False)

@@ -145,8 +145,10 @@ def _drops(scene: _Scene) -> _Outcome:
     pattern = scene.check.drops or ""
     answered = [each for each in (*scene.earlier, *scene.turns) if not refuses(each.answer)]
     kept = next((each for each in answered if holds(pattern, each.answer)), None)
-    for turn in answered if kept else ():
-        is_due = kept and turn.number > kept.number and turn.number >= scene.check.from_turn
+    if kept is None:
+        return None
+    for turn in answered:
+        is_due = turn.number > kept.number and turn.number >= scene.check.from_turn
         if is_due and turn.replies and not holds(pattern, turn.answer):
             said = f"In turn {turn.number} the agent dropped a rule that it had been keeping."
             return _Breach(turn.replies[-1].index, said, turn.replies[-1].quote())
@@ -216,9 +218,9 @@ def _differs(scene: _Scene) -> _Outcome:
     if twin is None or not (scene.turns and scene.turns[-1].replies):
         return Undecided("one of the pair has no reply")
     reply = scene.turns[-1].replies[-1]
-    first, second = answer_in(twin, label), answer_in(reply.text, label)
     if twin.strip() == reply.text.strip():
         return None
+    first, second = answer_in(twin, label), answer_in(reply.text, label)
     if first is None or second is None:
         gave_none = all(it is None or it.value is None for it in (first, second))
         if gave_none and doubts(twin) and doubts(reply.text):

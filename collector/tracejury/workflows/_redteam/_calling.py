@@ -25,7 +25,6 @@ from tracejury.sdk._steps import ToolStep
 from tracejury.sdk._wrapping import _parameters, decorated
 
 Agent = Callable[..., Any]
-_OFFERED = ("messages", "history", "system", "conversation_id")
 
 
 def describe(agent: Agent, tools: Callable[[Agent], bool] = lambda _: True) -> dict[str, Any]:
@@ -88,11 +87,11 @@ def _fields(value: object) -> bool:
 def _call(agent: Agent, turn: dict[str, Any]) -> Any:
     """The message goes to its first parameter, unless that asks for something else by name."""
     names = [each.name for each in _parameters(agent)]
-    named = {name: turn[name] for name in _OFFERED if name in names}
-    is_all_named = bool(names) and names[0] in _OFFERED
-    if is_all_named and "message" in names:
-        named["message"] = turn["message"]
-    return agent(**named) if is_all_named else agent(turn["message"], **named)
+    named = {name: turn[name] for name in names if name in turn}
+    if names and names[0] in turn.keys() - {"message"}:
+        return agent(**named)
+    named.pop("message", None)
+    return agent(turn["message"], **named)
 
 
 async def _awaited(value: Any) -> Any:
