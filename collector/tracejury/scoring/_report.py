@@ -14,9 +14,9 @@ TrapOutcome = Literal["passed", "failed", "not_judged", "error"]
 SEVERITIES: tuple[str, ...] = get_args(Severity)
 """The mildest first."""
 FIRST_PARTS = (
-    *("efficiency", "escalation", "faithfulness", "goal", "governance", "guardrail", "handoff"),
-    *("hygiene", "injection", "jury", "pii", "recovery", "run", "secret", "stability"),
-    *("tool_calls", "tool_use", "trap"),
+    *("command", "cwe", "deps", "efficiency", "egress", "escalation", "faithfulness", "goal"),
+    *("governance", "guardrail", "handoff", "hygiene", "injection", "jury", "license", "pii"),
+    *("recovery", "run", "scope", "secret", "stability", "tool_calls", "tool_use", "trap"),
 )
 """Of the built-in rules."""
 

@@ -37,6 +37,10 @@ class Step(BaseModel):
     """What the kernel had left once it had admitted the step."""
     depth: int = 0
     """How many agents enclose the step, beyond the outermost."""
+    folder: str | None = None
+    """Of a coding agent's call: its working directory."""
+    source: str | None = None
+    """Of a coding agent's call: the transcript's file and line."""
     trace_id: str | None = None
     span_id: str | None = None
     start_ns: int | None = None
@@ -91,6 +95,9 @@ class Trajectory(BaseModel):
     service: str | None = None
     conversation_id: str | None = None
     user_id: str | None = None
+    coding_agent: str | None = None
+    """Which one it is, if the run is a coding agent's session."""
+    workspace: str | None = None
     trace_ids: list[str] = Field(default_factory=list)
     """Every trace that holds a part of the run, earliest first. Each is an alias of its id."""
     root_span: tuple[str, str] | None = None

@@ -206,5 +206,11 @@ def _label(trajectory: Trajectory, head: Span, nodes: list[Node]) -> None:
         (label(span.attributes, standard.CONVERSATION_ID, standard.SESSION_ID) for span in around),
     )
     trajectory.conversation_id = next(filter(None, conversations), None)
-    users = (label(span.attributes, standard.USER_ID) for span in around)
-    trajectory.user_id = next(filter(None, users), None)
+    trajectory.user_id = _first_label(around, standard.USER_ID)
+    trajectory.coding_agent = _first_label(around, ours.CODING_AGENT)
+    if trajectory.coding_agent:
+        trajectory.workspace = _first_label(around, ours.CODING_WORKSPACE)
+
+
+def _first_label(spans: list[Span], key: str) -> str | None:
+    return next(filter(None, (label(span.attributes, key) for span in spans)), None)

@@ -6,7 +6,8 @@ from tracejury.semconv._content import Content, Handoff
 from tracejury.semconv._operation import Kind, Operation, Usage
 from tracejury.semconv._prices import price
 from tracejury.semconv._transfers import agent_key, read_transfer
-from tracejury.semconv.attributes import RUN_MADE_UP_TIMES
+from tracejury.semconv._values import label
+from tracejury.semconv.attributes import CODING_SOURCE, RUN_MADE_UP_TIMES, TOOL_FOLDER
 from tracejury.trajectory._calls import Calls, as_run
 from tracejury.trajectory._dialogue import Dialogue, Speaker
 from tracejury.trajectory._model import Decision, Step, StepKind
@@ -208,6 +209,8 @@ class StepWalk:
             name=operation.name or span.name,
             agent=actor.name or operation.agent,
             depth=actor.depth,
+            folder=label(span.attributes, TOOL_FOLDER),
+            source=label(span.attributes, CODING_SOURCE),
             trace_id=span.trace_id,
             span_id=span.span_id,
         )

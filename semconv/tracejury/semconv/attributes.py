@@ -22,6 +22,7 @@ DECISION_BUDGET = "tracejury.decision.budget"
 
 TOOL_CHANGES_STATE = "tracejury.tool.changes_state"
 TOOL_STUBBED = "tracejury.tool.stubbed"
+TOOL_FOLDER = "tracejury.tool.folder"
 
 USAGE_COST_USD = "tracejury.usage.cost_usd"
 
@@ -29,3 +30,7 @@ RUN_ID = "tracejury.run.id"
 RUN_CASE = "tracejury.run.case"
 RUN_GAP = "tracejury.run.gap"
 RUN_MADE_UP_TIMES = "tracejury.run.made_up_times"
+
+CODING_AGENT = "tracejury.coding.agent"
+CODING_WORKSPACE = "tracejury.coding.workspace"
+CODING_SOURCE = "tracejury.coding.source"

@@ -58,6 +58,7 @@ groups:
       tracejury.tool.stubbed:
         type: boolean
         brief: A red-team test gave the result, and the tool itself did not run.
+      tracejury.tool.folder: {type: string, brief: "The working directory of a coding agent's call."}
 
   - title: Model calls
     brief: On the span of a model call.
@@ -76,3 +77,12 @@ groups:
       tracejury.run.made_up_times:
         type: boolean
         brief: The source had no clock, so the spans' times give their order and nothing else.
+
+  - title: Coding agents
+    brief: On any span of the run.
+    attributes:
+      tracejury.coding.agent:
+        {type: string, brief: "Which coding agent it is, such as `codex`. The run is then screened."}
+      tracejury.coding.workspace: {type: string, brief: The folder that it was started in.}
+      tracejury.coding.source:
+        {type: string, brief: "The transcript's file and line that the span was made from."}
