@@ -1,5 +1,5 @@
 """The `tracejury` command."""
 
-from tracejury.cli._app import main
+from tracejury.cli._start import main
 
 __all__ = ["main"]

@@ -20,6 +20,7 @@ from tracejury.cli._exit import Exit
 from tracejury.cli._export import export_runs
 from tracejury.cli._frameworks import frameworks
 from tracejury.cli._gate import gate
+from tracejury.cli._hook import run_hook
 from tracejury.cli._import import import_runs
 from tracejury.cli._key import key
 from tracejury.cli._metrics import metrics
@@ -74,6 +75,16 @@ app.add_typer(key, name="key")
 app.add_typer(pool, name="pool")
 app.add_typer(releases, name="releases")
 app.add_typer(traps, name="traps")
+
+
+@app.command(
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
+def hook(context: typer.Context) -> None:
+    """Refuse a coding agent's dangerous call before it runs."""
+    # It reads its own options, since it usually starts before this module is loaded.
+    raise typer.Exit(run_hook(context.args))
 
 
 def _print_version(asked: bool) -> None:

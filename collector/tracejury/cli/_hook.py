@@ -1,0 +1,5 @@
+"""`tracejury hook`."""
+
+
+def run_hook(words: list[str]) -> int:
+    raise NotImplementedError
