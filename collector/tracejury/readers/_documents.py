@@ -15,6 +15,7 @@ from tracejury.trajectory import TracejuryError
 
 LARGEST_DOCUMENT = 256 * 2**20
 """The size of one request, one line, or a file that is not one value a line."""
+CUT_OFF = "the JSON is cut off"
 
 _GZIP = b"\x1f\x8b"
 _BETWEEN_DOCUMENTS = re.compile(r"(?<=\n\})(?=\s*\n\{)")
@@ -39,7 +40,7 @@ def documents(stream: io.BufferedReader) -> Iterator[Document]:
                 yield _request(body, f"request {number}")
         elif protobuf.is_request(head):
             body = data.read(LARGEST_DOCUMENT + 1)
-            _check_size(len(body))
+            check_size(len(body))
             yield _request(body, "")
         else:
             with io.TextIOWrapper(data, encoding="utf-8-sig", errors="surrogateescape") as text:
@@ -59,7 +60,7 @@ def _request(body: bytes, place: str) -> Document:
 
 def _lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(iter(lambda: text.readline(LARGEST_DOCUMENT + 1), ""), 1):
-        _check_size(len(line))
+        check_size(len(line))
         yield number, line.removeprefix("\ufeff")  # Files that were joined keep their marks.
 
 
@@ -101,11 +102,11 @@ def _join(lines: Iterator[tuple[int, str]]) -> str:
     for number, line in lines:
         joined.write("\n" * (number - (expected or number)) + line)
         expected = number + 1
-        _check_size(joined.tell())
+        check_size(joined.tell())
     return joined.getvalue()
 
 
-def _check_size(characters: int) -> None:
+def check_size(characters: int) -> None:
     if characters > LARGEST_DOCUMENT:
         raise TracejuryError(
             f"one value is over the limit of {LARGEST_DOCUMENT // 2**20} MB; "
@@ -125,7 +126,7 @@ def parse_document(source: str, line: int) -> Document:
         position = _POSITION.search(str(error))
         rows, column = map(int, position.groups()) if position else (1, 1)
     if cause.startswith("EOF"):
-        problem = "the JSON is cut off"
+        problem = CUT_OFF
     elif cause.startswith("recursion"):
         problem = "the JSON is nested deeper than the limit of 200 levels"
     else:

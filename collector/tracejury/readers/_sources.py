@@ -23,6 +23,7 @@ class Source:
     size: int = 0
     in_folder: bool = False
     """Nobody named it, so it may well be no trace."""
+    path: Path | None = None
 
     @property
     def named_like_a_trace(self) -> bool:
@@ -63,7 +64,11 @@ def _folder(top: Path) -> Iterator[Source]:
 
 def _file(name: str, *, in_folder: bool) -> Source:
     size = Path(name).stat().st_size if os.path.isfile(name) else 0  # noqa: PTH113
-    return Source(name, lambda: _read(name), size, in_folder)
+    return Source(name, lambda: _read(name), size, in_folder, Path(name))
+
+
+def documents_of(path: Path) -> Iterator[Document]:
+    return (document for document, _ in _read(str(path)))
 
 
 def _standard_input() -> Iterator[tuple[Document, int]]:

@@ -1,0 +1,1 @@
+"""What coding agents write down as they work, as spans. One session is one run."""

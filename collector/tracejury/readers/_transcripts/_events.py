@@ -1,0 +1,66 @@
+"""The normalised events, which any tool can write."""
+
+from tracejury.readers._transcripts._kind import Kind, Row, time_of
+from tracejury.readers._transcripts._thread import set_result
+from tracejury.screens._tools import action_of, texts_in
+from tracejury.semconv._messages import Role
+from tracejury.semconv._operation import Usage
+from tracejury.semconv._values import count, first, label, mapping, text
+
+_TOOLS_OF_KINDS = {"tool": "unknown", "diff": "edit", "network": "fetch"}
+_KINDS = (*_TOOLS_OF_KINDS, "message", "session_start", "session_end")
+_TARGETS = ("target", "path", "file", "command", "cmd", "url")
+_ARGUMENT_OF_TARGET = {"exec": "command", "read": "path", "write": "path", "network": "url"}
+_SPEAKERS: tuple[Role, ...] = ("user", "assistant", "system")
+
+
+class Events(Kind):
+    agent = "events"
+    skips_bad_lines = True
+
+    @staticmethod
+    def matches(row: Row) -> bool:
+        row = _lowered(row)
+        is_known = action_of(label(row, "name", "type") or "") != "other"
+        return is_known or isinstance(row.get("tool"), str) or _word(row, "kind") in _KINDS
+
+    def read(self, row: Row, source: str) -> None:
+        thread, row = self.thread, _lowered(row)
+        kind, tool = _word(row, "kind"), (label(row, "tool", "name", "type") or "").strip()
+        kind = kind or (tool.lower() if tool.lower() in _KINDS[3:] else "")
+        thread.folder = label(row, "cwd") or thread.folder
+        thread.session.workspace = thread.session.workspace or thread.folder
+        if not thread.begin(row, source, time_of(row)):
+            return
+        if kind == "message":
+            roles = [it for it in _SPEAKERS if it in (_word(row, "role"), tool.lower())]
+            thread.hear(roles[0] if roles else "user", text(first(row, "content", "text")) or "")
+        elif not kind.startswith("session_") and (name := tool or _TOOLS_OF_KINDS.get(kind)):
+            self._call(name, row)
+        if tokens := count(row, "tokens"):
+            thread.reply("", None, label(row, "model"), Usage(tokens, 0))
+            thread.end_reply()
+
+    def _call(self, name: str, row: Row) -> None:
+        action, given = action_of(name), row.get("args")
+        arguments = dict(mapping(given)) or ({"args": given} if given else {})
+        content, result = text(first(row, "content", "text")), text(first(row, "result", "output"))
+        target = first(row, *_TARGETS)
+        if action == "exec" and not (target or first(arguments, "command", "cmd")):
+            target, content = content or " ".join(texts_in(arguments)), None
+        if target:
+            arguments[_ARGUMENT_OF_TARGET.get(action, "target")] = target
+        if action == "read":
+            content, result = None, result or content
+        more = {"content": content, "diff": row.get("diff"), "host": row.get("host")}
+        span = self.thread.call(name, arguments | {key: it for key, it in more.items() if it})
+        if result is not None:
+            set_result(span, result, failed=bool(count(row, "exit_code")))
+
+
+def _lowered(row: Row) -> Row:
+    return {key.strip().lower(): value for key, value in row.items()}
+
+
+def _word(row: Row, key: str) -> str:
+    return (label(row, key) or "").strip().lower()
