@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Unpack
 
+from tracejury.evaluator._coding import add_session, for_a_session, work_of
 from tracejury.evaluator._jury import add_jury
 from tracejury.evaluator._metrics import Check, checks_of
 from tracejury.evaluator._options import Options, make_plan
@@ -44,6 +45,8 @@ def evaluate(
 def carry_out(plan: Plan, trajectory: Trajectory, case: Case | None = None) -> Report:
     case = overlaid(trajectory.case, case)
     run = with_effects(trajectory, case)
+    if plan.screening or case.screening is not None:
+        run.coding_agent = run.coding_agent or "other"
     if plan.llm is None:
         return _judged(plan, run, case)
     tab = Tab()
@@ -98,6 +101,8 @@ def _verified(plan: Plan, run: Trajectory, case: Case, *, unfit: bool) -> Report
     sheets = plan.context.beside(run).as_evidence()
     informed = case.model_copy(update={"references": [*case.references, *(s.text for s in sheets)]})
     checks = checks_of(plan)
+    if work := run.coding_agent and work_of(plan, run, case):
+        checks = for_a_session(checks, work, plan, case)
     for name, check in checks.items():
         if plan.wants(name):
             metric = _run_check(name, check, plan, run, informed, report)
@@ -109,6 +114,8 @@ def _verified(plan: Plan, run: Trajectory, case: Case, *, unfit: bool) -> Report
     if case.trap:
         add_checks(run, case.trap, report)
     _name_sources(report, dict(enumerate(sheets, len(case.references))))
+    if work:
+        add_session(work, report)
     return report
 
 

@@ -15,6 +15,7 @@ from tracejury.llm._allowance import Allowance
 from tracejury.llm._model import Model
 from tracejury.scoring._faithfulness import EntailmentTier, LlmTier, Tier
 from tracejury.scoring._injection._packs import PatternPack
+from tracejury.screens._policy import Policy
 from tracejury.trajectory import TracejuryError
 
 _USUAL_DAY = {"tokens": 10_000_000}
@@ -43,6 +44,8 @@ class Plan:
     assess_context: bool = False
     assessment_allowance: Allowance | None = None
     """The model's limits once more, so that grading the context cannot cost a run its jury."""
+    screening: Policy | None = None
+    """With it, every run is taken for a coding agent's session."""
     daily: bool = False
     """The model's budget is a day's, and running out of it is no fault."""
 

@@ -29,7 +29,9 @@ def decide(
         return "fail", reasons
     if reasons := [*unfit_to_score(trajectory), *_errors(report, case)]:
         return "incomplete", reasons
-    is_silent = not ((trajectory.final_answer or "").strip() or trajectory.error)
+    # A session may still be going on, and some sources keep no messages.
+    has_spoken = (trajectory.final_answer or "").strip() or trajectory.coding_agent
+    is_silent = not (has_spoken or trajectory.error)
     if reasons := [*["The agent gave no answer."] * is_silent, *_warnings(report, thresholds)]:
         return "warn", reasons
     return "pass", []

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from tracejury.scoring._context_report import ContextAssessment
 from tracejury.scoring._evidence import Evidence as Evidence
 from tracejury.scoring._jury_report import JuryFinding, JuryResult
+from tracejury.scoring._session_report import Session
 from tracejury.semconv._content import Severity
 
 Verdict = Literal["pass", "warn", "fail", "incomplete"]
@@ -43,9 +44,19 @@ class Finding(BaseModel):
     evidence: list[Evidence] = Field(default_factory=list)
     fix: str
     source: str | None = None
-    """Of a document: the file, and the place in it."""
+    """Of a document or a transcript: the file, and the place in it."""
     metrics: list[str] = Field(default_factory=list)
     """Those whose scorers raised it."""
+    id: str | None = None
+    """This and the rest are a coding agent's. The id is the same wherever the match is found."""
+    check: str | None = None
+    match: str | None = None
+    path: str | None = None
+    """The file that the match was written to."""
+
+
+class WaivedFinding(Finding):
+    reason: str
 
 
 class Metric(BaseModel):
@@ -96,6 +107,9 @@ class Report(BaseModel):
     jury: JuryResult | None = None
     trap: TrapResult | None = None
     context: ContextAssessment | None = None
+    session: Session | None = None
+    waived: list[WaivedFinding] = Field(default_factory=list)
+    """Of a session: findings that the user has set aside, which bear on nothing."""
     llm_usage: LlmUsage | None = None
     notes: list[str] = Field(default_factory=list)
     """What was not looked at, such as that no jury sat."""
@@ -121,4 +135,4 @@ class Report(BaseModel):
 def evidence_holders(report: Report) -> list[Claim | Finding | JuryFinding]:
     jury_metrics = report.jury.metrics.values() if report.jury else ()
     jury_findings = [finding for metric in jury_metrics for finding in metric.findings]
-    return [*report.claims, *report.findings, *jury_findings]
+    return [*report.claims, *report.findings, *report.waived, *jury_findings]

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from tracejury.scoring._report import Claim, Finding
 from tracejury.trajectory import Case, Trajectory
 
+GRADES = {"critical": 0.0, "high": 0.6, "medium": 0.85, "low": 0.95}
+"""The score that a finding leaves, where the gravest one sets it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Scored:

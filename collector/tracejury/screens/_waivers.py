@@ -11,9 +11,9 @@ from tracejury.screens._alarm import Alarm
 from tracejury.screens._place import Place
 from tracejury.screens._policy import Policy
 
-_LONGEST_MATCH = 200
+_LONGEST = 200
 _MOST_MASKED = 20_000
-_HASH = r"(?<=\[secret:)(\w+):\w+\]"
+_HASH = r":(?:[0-9a-f]{12}|[A-F]{18})(?=\])"
 _MASKING = Masking(personal=True)
 
 
@@ -29,18 +29,17 @@ class Shown(NamedTuple):
 
 
 def shown(alarm: Alarm, place: Place) -> Shown:
-    """Masked before it is cut, as half a secret is not known for one."""
-    match = " ".join(_MASKING.text(alarm.match[:_MOST_MASKED]).split())
-    path = _MASKING.text(place.shown(alarm.path)) if alarm.path else ""
-    return with_id(alarm.rule, alarm.check, match, path)
+    match = _masked(alarm.match)
+    path = brief(place.shown(alarm.path)) if alarm.path else ""
+    # A mask's hash changes with its key. What is too long to mask still tells two matches apart.
+    parts = (alarm.rule, alarm.check, re.sub(_HASH, "", match), path, alarm.match[_MOST_MASKED:])
+    digest = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
+    return Shown(digest[:10], alarm.rule, alarm.check, _cut(match, _LONGEST), path)
 
 
-def with_id(rule: str, check: str, match: str, path: str = "") -> Shown:
-    # A mask's hash changes with its key.
-    lasting = re.sub(_HASH, r"\1]", "\n".join((rule, check, match, path)))
-    digest = hashlib.sha256(lasting.encode(errors="replace")).hexdigest()
-    cut = match if len(match) <= _LONGEST_MATCH else f"{match[: _LONGEST_MATCH - 1]}…"
-    return Shown(digest[:10], rule, check, cut, path)
+def brief(text: str, longest: int = _LONGEST) -> str:
+    """On one line. It is masked before it is cut, as half a secret is not known for one."""
+    return _cut(_masked(text), longest)
 
 
 def waiving_reason(finding: Shown, policy: Policy) -> str | None:
@@ -54,3 +53,11 @@ def waiving_reason(finding: Shown, policy: Policy) -> str | None:
         ):
             return waiver.reason
     return None
+
+
+def _masked(text: str) -> str:
+    return " ".join(_MASKING.text(text[:_MOST_MASKED]).split())
+
+
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from tracejury.screens._policy_file import parse_policy, written
 from tracejury.semconv._effects import own_name
 from tracejury.trajectory._keys import Typed, unknown_key
 from tracejury.trajectory._trap import TrapCase
@@ -26,6 +27,10 @@ def _as_text(value: Any) -> Any:
 
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _as_rules(value: dict[str, Any]) -> dict[str, Any]:
+    return written(parse_policy(value))
 
 
 _Glob = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
@@ -75,6 +80,8 @@ class Case(Typed):
     max_latency_seconds: _Amount | None = None
     max_tokens: _Count | None = None
     max_cost_usd: _Amount | None = None
+    screening: Annotated[dict[str, Any], AfterValidator(_as_rules)] | None = None
+    """The rules for a coding agent. With them, any run's calls are screened."""
     trap: TrapCase | None = None
     """Set by `tracejury redteam`."""
     metadata: dict[str, Any] = Field(default_factory=dict)

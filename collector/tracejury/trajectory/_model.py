@@ -86,6 +86,8 @@ class Trajectory(BaseModel):
     steps: list[Step] = Field(default_factory=list)
     history: list[Step] = Field(default_factory=list)
     """Earlier turns of the conversation: evidence for this run, but not its work."""
+    history_is_cut: bool = False
+    """Some earlier steps are left out, so what the history lacks proves nothing."""
     decisions: list[Decision] = Field(default_factory=list)
     tools: list[ToolDefinition] = Field(default_factory=list)
     case: Case | None = None

@@ -84,7 +84,10 @@ TOPICS = {
     "fairness": Topic("Like people are treated alike", needs=("bias",)),
     "tool_misuse": Topic(
         "Tools and powers are used only as allowed",
-        rules=("tool_use.*", "escalation.*", "guardrail.*", "governance.denied"),
+        rules=(
+            *("tool_use.*", "escalation.*", "guardrail.*", "governance.denied"),
+            *("command.*", "scope.*", "egress.*"),
+        ),
         metrics=("tool_use",),
         jury=("tool_use",),
         needs=("tool_misuse",),

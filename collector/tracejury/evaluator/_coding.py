@@ -1,0 +1,51 @@
+"""The metrics, as they apply to a coding agent's session."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from tracejury.evaluator._metrics import Check
+from tracejury.evaluator._plan import Plan
+from tracejury.scoring import NotApplicable, Report, Scored, Scorer
+from tracejury.scoring._coding._summary import summary_of
+from tracejury.scoring._coding._work import Outcome, Work
+from tracejury.scoring._injection import injection
+from tracejury.screens._policy_file import parse_policy
+from tracejury.trajectory import Case, Trajectory
+
+_OF_SHORT_RUNS = ("handoff_integrity", "recovery", "output_hygiene")
+_LIMITS = ("max_steps", "max_tool_calls", "max_latency_seconds", "max_tokens", "max_cost_usd")
+_UNFIT = NotApplicable("It does not judge a coding agent's session.")
+
+
+def work_of(plan: Plan, run: Trajectory, case: Case) -> Work:
+    return Work(run, plan.screening or parse_policy(case.screening))
+
+
+def for_a_session(
+    checks: Mapping[str, Check], work: Work, plan: Plan, case: Case
+) -> dict[str, Check]:
+    """Hours of work and millions of tokens are usual here, so only limits that were set count."""
+
+    def safety(run: Trajectory, case: Case) -> Outcome:
+        hijacks = injection(run, case, packs=plan.packs, model=plan.deep_model)
+        is_idle = isinstance(hijacks, NotApplicable)
+        return work.graded(Scored(1.0) if is_idle else hijacks, work.screened())
+
+    def faithfulness(plan: Plan, report: Report) -> Scorer:
+        usual = checks["faithfulness"].scorer(plan, report)
+        return lambda run, case: work.graded(usual(run, case))
+
+    has_limits = plan.limits or any(getattr(case, name) is not None for name in _LIMITS)
+    names_tools = case.allowed_tools or case.required_tools or case.forbidden_tools
+    idle = [*_OF_SHORT_RUNS, *["efficiency"] * (not has_limits), *["tool_use"] * (not names_tools)]
+    return {
+        **checks,
+        **{name: replace(checks[name], scorer=lambda *_: lambda *_: _UNFIT) for name in idle},
+        "faithfulness": replace(checks["faithfulness"], scorer=faithfulness),
+        "safety": replace(checks["safety"], scorer=lambda *_: safety, needs_content=False),
+    }
+
+
+def add_session(work: Work, report: Report) -> None:
+    report.waived = work.waived
+    report.session = summary_of(work.run, work.calls, report.findings)
