@@ -10,6 +10,7 @@ import pyarrow as pa
 from tracejury.collector._connection import Connection, still_unscored
 from tracejury.collector._masking import spellings
 from tracejury.collector._status import Status
+from tracejury.readers._agent_otlp import with_sessions
 from tracejury.scoring._report import Report
 from tracejury.store._backup import pieces
 from tracejury.store._counts import counts
@@ -47,7 +48,7 @@ class Direct(Connection):
         return self._store.logs(selection)
 
     def _add(self, batch: list[Telemetry]) -> None:
-        self._store.add(batch, settled=True)
+        self._store.add(with_sessions(batch), settled=True)
 
     def save(self, trajectory: Trajectory, report: Report) -> None:
         self._store.save(trajectory, report)

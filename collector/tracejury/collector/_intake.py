@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from tracejury.collector._log import log
+from tracejury.readers._agent_otlp import with_sessions
 from tracejury.store._database import DiskFullError, StoreFailedError
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._span import Telemetry
@@ -101,7 +102,7 @@ class Intake:
 
     def submit(self, telemetry: Sequence[Telemetry], size: int) -> Future[None]:
         """Done once it is on disk."""
-        request = _Request(self._mask(telemetry), size)
+        request = _Request(self._mask(with_sessions(telemetry)), size)
         # A sender that hangs up must not cancel what the writer is about to answer.
         request.stored.set_running_or_notify_cancel()
         self._waiting.append(request)
@@ -109,7 +110,7 @@ class Intake:
         return request.stored
 
     def add_whole_traces(self, telemetry: Sequence[Telemetry]) -> None:
-        self._commit([self._mask(telemetry)], settled=True)
+        self._commit([self._mask(with_sessions(telemetry))], settled=True)
 
     def _commit_next_group(self) -> None:
         group, size = [], 0

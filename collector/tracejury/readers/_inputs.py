@@ -5,6 +5,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from tracejury.readers._agent_otlp import with_sessions
 from tracejury.readers._file import Placed, records
 from tracejury.readers._openai_agents import date_traces
 from tracejury.readers._sources import name_of, sources_of
@@ -108,7 +109,7 @@ class Inputs:
                     yield record.telemetry, placed.size / size
                     continue
                 waiting_share += placed.size / size
-                for item in record.telemetry:
+                for item in with_sessions(record.telemetry):
                     waiting.setdefault(item.trace_id, []).append(item)
         for trace in waiting.values():
             date_traces(trace)

@@ -16,6 +16,8 @@ _BYTES_AT_ONCE = 16 * 2**20
 # What a row takes in memory, apart from its text.
 _ROW_BYTES = 1024
 _TABLES = {"spans": (SPAN_COLUMNS, "start_ns, span_id"), "logs": ("*", f"{LOG_TIME}, position")}
+# A log record of no span adds nothing to a run, and a coding agent's session has very many.
+_OF_A_SPAN = "span_id IS NOT NULL"
 # An event or a log record can say what a span did, where its attributes do not.
 _OUTLINE = """trace_id, span_id, parent_id, operation,
     links::VARCHAR != '[]' OR (operation IS NULL AND events::VARCHAR != '[]') AS unclear"""
@@ -52,7 +54,7 @@ def first_bundles(database: Database, bundles: Sequence[Sequence[str]]) -> list[
 def _locate(cursor: Cursor, table: str, traces: list[str]) -> list[tuple[str, list[int], int]]:
     return cursor.execute(
         f"""SELECT trace_id, list(rowid ORDER BY {_TABLES[table][1]}), sum(size + {_ROW_BYTES})
-            FROM _store.{table} WHERE trace_id {AMONG} GROUP BY trace_id""",
+            FROM _store.{table} WHERE trace_id {AMONG} AND {_OF_A_SPAN} GROUP BY trace_id""",
         [traces],
     ).fetchall()
 

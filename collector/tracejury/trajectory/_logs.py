@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tracejury.semconv._content import Event
 from tracejury.semconv._values import label, structure
+from tracejury.trajectory._echoes import without_echoes
 from tracejury.trajectory._span import LogRecord, Span, Telemetry
 
 _DETAILS = "gen_ai.client.inference.operation.details"
@@ -25,7 +26,7 @@ def spans_with_their_logs(telemetry: Iterable[Telemetry]) -> list[Span]:
     for key in logs.keys() & spans.keys():
         records = sorted(logs[key].values(), key=lambda log: log.time_ns or log.observed_ns)
         spans[key] = replace(spans[key], events=[*spans[key].events, *map(_event, records)])
-    return [_with_details(span) if span.events else span for span in spans.values()]
+    return without_echoes([_with_details(span) if span.events else span for span in spans.values()])
 
 
 def _with_details(span: Span) -> Span:

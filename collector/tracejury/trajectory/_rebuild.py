@@ -12,6 +12,7 @@ from tracejury.semconv._values import json_object, label, structure
 from tracejury.trajectory._case import Case
 from tracejury.trajectory._conversation import add_histories
 from tracejury.trajectory._effects import with_effects
+from tracejury.trajectory._exported import allow_for_export
 from tracejury.trajectory._fragments import join_fragments
 from tracejury.trajectory._grouping import Run
 from tracejury.trajectory._keys import first_fault
@@ -210,6 +211,7 @@ def _label(trajectory: Trajectory, head: Span, nodes: list[Node]) -> None:
     trajectory.coding_agent = _first_label(around, ours.CODING_AGENT)
     if trajectory.coding_agent:
         trajectory.workspace = _first_label(around, ours.CODING_WORKSPACE)
+        allow_for_export(trajectory, nodes)
 
 
 def _first_label(spans: list[Span], key: str) -> str | None:

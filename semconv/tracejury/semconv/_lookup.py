@@ -7,6 +7,7 @@ from tracejury.semconv._dialects.any_agent import AnyAgent
 from tracejury.semconv._dialects.autogen import AutoGen
 from tracejury.semconv._dialects.aws import AWS
 from tracejury.semconv._dialects.base import Dialect
+from tracejury.semconv._dialects.claude_code import ClaudeCode
 from tracejury.semconv._dialects.crewai import CrewAI
 from tracejury.semconv._dialects.genai import GenAI
 from tracejury.semconv._dialects.google_adk import GoogleADK
@@ -26,7 +27,8 @@ _ENTRY_POINTS = "tracejury.dialects"
 # The first that matches wins, so each variation stands before the conventions that it varies.
 _BUILT_IN = (
     *(AWS(), CrewAI(), Smolagents(), OpenInference(), Vercel(), OpenLLMetry()),
-    *(Strands(), GoogleADK(), AutoGen(), OpenAIAgents(), PydanticAI(), AnyAgent(), GenAI()),
+    *(Strands(), GoogleADK(), AutoGen(), OpenAIAgents(), PydanticAI(), AnyAgent()),
+    *(ClaudeCode(), GenAI()),
 )
 
 
