@@ -15,6 +15,7 @@ from tracejury.readers._agent_otlp._acts import (
     refusal,
     tool_call,
 )
+from tracejury.readers._transcripts._codex import _result as read_output
 from tracejury.semconv import attributes as ours
 from tracejury.semconv._messages import read_arguments
 from tracejury.semconv._operation import Usage
@@ -23,9 +24,6 @@ from tracejury.semconv._values import Attributes, count, label
 _REFUSALS = ("denied", "abort", "timed_out", "timedout")
 _SHELLS = ("local_shell", "shell", "container.exec")
 _WRAPPER = re.compile(r"\A\S*sh -l?c ")
-# A command that ran counts as a success, however it ended.
-_FAILED = re.compile(r"^(?:Process exited with code|Exit code:) -?[1-9]", re.MULTILINE)
-_LONGEST_HEADER = 400
 
 
 def _read_event(name: str, given: Attributes) -> Act | None:
@@ -71,8 +69,8 @@ def _result(given: Attributes) -> Act:
     arguments = _arguments(tool, given.get("arguments"))
     name = mcp_name(label(given, "mcp_server"), tool)
     act = tool_call(name, label(given, "call_id"), arguments, output)
-    header = (output or "")[:_LONGEST_HEADER].partition("Output:")
-    if has_failed(given) or (header[1] and _FAILED.search(header[0])):
+    # A command that ran counts as a success, however it ended.
+    if has_failed(given) or read_output(output)[1]:
         act.error = output or "error"
     if posixpath.isabs(folder := label(arguments or {}, "workdir") or ""):
         act.attributes[ours.TOOL_FOLDER] = folder
