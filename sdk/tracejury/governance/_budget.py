@@ -126,7 +126,7 @@ def within(own: Budget, default: Budget) -> Budget:
 def ruling_of(budget: Budget, tool: str, arguments: Arguments | None) -> Ruling | None:
     """The strictest of what each layer's rules say, with the approver of that layer."""
     rulings = [
-        replace(ruling, approve=layer.approve or budget.approve)
+        ruling._replace(approve=layer.approve or budget.approve)
         for layer in _layers(budget)
         if (ruling := ruling_on(layer.rules, tool, arguments))
     ]

@@ -2,21 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import MISSING, fields
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
 from tracejury.governance._budget import Budget, Price
 from tracejury.governance._checks import chosen
-from tracejury.governance._ledger._ledger import Ledger
-from tracejury.governance._pool import Pool
-from tracejury.governance._pool._terms import Terms
 from tracejury.governance._profiles import PROFILES, Profile
 from tracejury.governance._rules import Rule
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from tracejury.governance._ledger._ledger import Ledger
+    from tracejury.governance._pool import Pool
 
 _LARGEST_FILE = 1_000_000
 _FLAGS = ("observe", "polls")
@@ -53,10 +55,15 @@ for _kind, _pattern in {
     )
 
 
-def read_budget(path: str | os.PathLike[str], *, attach: bool = True) -> Budget:
-    """Without `attach`, the ledger and the pools that it names are left alone."""
+def read_budget(
+    path: str | os.PathLike[str], *, attach: bool = True, barred: Mapping[str, str] | None = None
+) -> Budget:
+    """Without `attach`, the ledger and the pools that it names are left alone.
+
+    `barred` gives the keys that the caller cannot honour, each with the reason.
+    """
     try:
-        with Path(path).open("rb") as file:
+        with open(path, "rb") as file:  # noqa: PTH123 (pathlib slows the hook)
             source = file.read(_LARGEST_FILE + 1)
         if len(source) > _LARGEST_FILE:
             raise ValueError(f"{path}: a budget file may be 1 MB at most")
@@ -64,7 +71,7 @@ def read_budget(path: str | os.PathLike[str], *, attach: bool = True) -> Budget:
         root = loader.get_single_node()
         if root is None:
             raise ValueError(f"{path}: the file is empty")
-        return _Reader(loader, Path(path).parent, attach).budget(root)
+        return _Reader(loader, path, attach).budget(root, barred or {})
     except _WrongError as error:
         raise ValueError(f"{path}, {error}") from None
     except yaml.MarkedYAMLError as error:
@@ -75,12 +82,12 @@ def read_budget(path: str | os.PathLike[str], *, attach: bool = True) -> Budget:
 
 
 class _Reader:
-    def __init__(self, loader: yaml.SafeLoader, folder: Path, attach: bool) -> None:
+    def __init__(self, loader: yaml.SafeLoader, path: str | os.PathLike[str], attach: bool) -> None:
         self._loader = loader
-        self._folder = folder
+        self._path = path
         self._attach = attach
 
-    def budget(self, root: yaml.Node) -> Budget:
+    def budget(self, root: yaml.Node, barred: Mapping[str, str]) -> Budget:
         readers: dict[str, Callable[[yaml.Node], Any]] = {
             "profile": self._profile,
             "ledger": self._ledger,
@@ -91,6 +98,8 @@ class _Reader:
         }
         settings = {}
         for key, node in _keyed(root, _names(Budget) - {"approve"}).items():
+            if key in barred:
+                raise _WrongError(node, f"{key} cannot be kept: {barred[key]}")
             with _at(node):
                 settings[key] = readers[key](node) if key in readers else self._setting(key, node)
                 Budget(**{key: settings[key]})
@@ -102,7 +111,10 @@ class _Reader:
         profile: Profile = self._make(Profile, node)
         return profile
 
-    def _pools(self, node: yaml.Node) -> list[Pool]:
+    def _pools(self, node: yaml.Node) -> "list[Pool]":
+        from tracejury.governance._pool import Pool
+        from tracejury.governance._pool._terms import Terms
+
         pools = []
         for each in _items(node):
             nodes = _keyed(each, _names(Terms) | {"path"})
@@ -115,11 +127,15 @@ class _Reader:
                     raise ValueError("path must be the name of a file")
                 Terms(**terms)
                 if self._attach:
-                    path = self._folder / os.path.expanduser(file.value) if file else None  # noqa: PTH111
+                    path = self._folder() / os.path.expanduser(file.value) if file else None  # noqa: PTH111
                     pools.append(Pool(path, **terms))
         return pools
 
-    def _ledger(self, node: yaml.Node) -> Ledger | None:
+    def _ledger(self, node: yaml.Node) -> "Ledger | None":
+        from pathlib import Path
+
+        from tracejury.governance._ledger._ledger import Ledger
+
         short = isinstance(node, yaml.ScalarNode)
         given = {"folder": node} if short else _keyed(node, ("folder", "key"))
         if "folder" not in given:
@@ -132,11 +148,16 @@ class _Reader:
                 or each.value.lower() in ("true", "false", *_YES_OR_NO)
             ):
                 raise _WrongError(each, f"the ledger's {name} must be a path")
-            paths[name] = self._folder / Path(each.value).expanduser()
+            paths[name] = self._folder() / Path(each.value).expanduser()
         try:
             return Ledger(paths["folder"], paths.get("key")) if self._attach else None
         except OSError as error:
             raise _WrongError(node, f"{error.filename}: {error.strerror}") from None
+
+    def _folder(self) -> "Path":
+        from pathlib import Path
+
+        return Path(self._path).parent
 
     def _make(self, kind: type, node: yaml.Node) -> Any:
         settings = {k: self._setting(k, v) for k, v in _keyed(node, _names(kind)).items()}

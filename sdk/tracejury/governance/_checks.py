@@ -1,7 +1,6 @@
 """Refusing settings that make no sense, by name."""
 
 from collections.abc import Collection
-from difflib import get_close_matches
 
 _LARGEST = 1e100
 
@@ -30,6 +29,8 @@ def chosen(name: str, value: object, choices: Collection[str]) -> str:
     spelt = str(value).strip().lower().replace("-", "_")
     if spelt in choices:
         return spelt
+    from difflib import get_close_matches
+
     close = get_close_matches(spelt, choices, n=1)
     advice = f"did you mean {close[0]}?" if close else f"the choices are {', '.join(choices)}"
     raise ValueError(f"{name} {value!r} is unknown; {advice}")

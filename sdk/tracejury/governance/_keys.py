@@ -1,7 +1,6 @@
 """Ed25519 keys. The library is imported on first use, since most agents never sign anything."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
@@ -24,6 +23,8 @@ class SigningKey:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """From a PEM file, as `save` or `openssl genpkey -algorithm ed25519` writes it."""
+        from pathlib import Path
+
         from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
         from cryptography.hazmat.primitives.serialization import load_pem_private_key
 

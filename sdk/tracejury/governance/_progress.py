@@ -1,14 +1,17 @@
 """Signals, derived from how each tool call and guardrail ended."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from tracejury.governance._budget import Budget
 from tracejury.governance._events import Feedback
 from tracejury.governance._rules import Rule
-from tracejury.semconv._content import Guardrail
 from tracejury.semconv._effects import changes_state
-from tracejury.semconv._failures import reports_failure
+
+if TYPE_CHECKING:
+    from tracejury.semconv._content import Guardrail
 
 _REMEMBERED = 256
 _RESULTS_OF_A_CALL = 8
@@ -29,13 +32,14 @@ class Result:
     failed: bool = False
     denied: bool = False
     changes_state: bool | None = None
-    guardrail: Guardrail | None = None
+    guardrail: "Guardrail | None" = None
 
 
 class Progress:
-    """Remembers a run's latest calls, by their hashes alone."""
+    """Remembers a run's latest calls, by their hashes alone. `hash` lasts only for a process."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, digest: Callable[[Hashable], int] = hash) -> None:
+        self._digest = digest
         self._minds_repeats = budget.profile is not None or budget.tool_calls is None
         self._outputs: dict[int, dict[int, None]] = {}
         self._errors: dict[int, None] = {}
@@ -73,13 +77,15 @@ class Progress:
         output = result.output
         if not output:
             return False
+        reports_failure = _failure_test()
         if changes_state(name, result.changes_state):
             return reports_failure(output, name)
         if len(output) > _LONGEST_READ_ERROR or not reports_failure(output, name):
             return False
         # A read may find a record or a log line that tells of a failure. Errors repeat themselves.
-        is_known = hash(output) in self._errors
-        self._errors[hash(output)] = None
+        error = self._digest(output)
+        is_known = error in self._errors
+        self._errors[error] = None
         _forget_oldest(self._errors, _REMEMBERED)
         return is_known
 
@@ -87,7 +93,7 @@ class Progress:
         """Whether the call is new, and how often it has given this result since any progress."""
         if result.arguments is None or (result.output is None and not result.denied):
             return False, 0
-        call, output = hash((name, result.arguments)), hash(result.output)
+        call, output = self._digest((name, result.arguments)), self._digest(result.output)
         known = self._outputs.pop(call, None)
         outputs = self._outputs[call] = known or {}
         if output in outputs and output != next(reversed(outputs)):
@@ -105,12 +111,20 @@ class Progress:
         return known is None, 0
 
 
+@cache
+def _failure_test() -> Callable[[str, str], bool]:
+    """Slow to load, and not needed until a call has a result."""
+    from tracejury.semconv._failures import reports_failure
+
+    return reports_failure
+
+
 def _forget_oldest(memory: dict[Any, Any], most: int) -> None:
     if len(memory) > most:
         del memory[next(iter(memory))]
 
 
-def _of_guardrail(at: float, step: int, name: str, guardrail: Guardrail) -> Feedback | None:
+def _of_guardrail(at: float, step: int, name: str, guardrail: "Guardrail") -> Feedback | None:
     if guardrail.verdict not in ("block", "bypass"):
         return None
     hazard = 1.0 if guardrail.verdict == "bypass" else _GUARDRAIL_HAZARDS[guardrail.severity]

@@ -1,15 +1,12 @@
 """Which tools may be called, and with what."""
 
-import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tracejury.governance._checks import check_flag, check_share, chosen
 from tracejury.governance._conditions import Test, compile_conditions
-
-_log = logging.getLogger("tracejury")
 
 Arguments = Mapping[str, Any]
 Action = Literal["allow", "deny", "ask", "halt"]
@@ -53,12 +50,14 @@ class Rule:
         try:
             return bool(self.when(arguments))
         except Exception as error:
-            _log.warning("tracejury: the condition on %s raised %r", self.tool, error)
+            import logging
+
+            log = logging.getLogger("tracejury")
+            log.warning("tracejury: the condition on %s raised %r", self.tool, error)
             return None
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(NamedTuple):
     rule: Rule
     why: str
     approve: Approver | None = None

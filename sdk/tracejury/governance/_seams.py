@@ -1,7 +1,6 @@
 """What a run needs of a ledger and of a pool."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from tracejury.governance._errors import Failure
 from tracejury.governance._events import Decision, Event, Request
@@ -27,8 +26,7 @@ class Recorder(Protocol):
         """Called in each run's order, before the decision takes effect. OSError halts the run."""
 
 
-@dataclass(frozen=True, slots=True)
-class Caller:
+class Caller(NamedTuple):
     run: str
     agent: str | None = None
     conversation_id: str | None = None
@@ -38,8 +36,7 @@ class Caller:
     """What the same pool gave the nearest agent call around this one."""
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(NamedTuple):
     failure: Failure
     reason: str
 
