@@ -1,0 +1,109 @@
+"""Which rules speak for which programs. A family is imported when one of its programs is met."""
+
+import re
+from functools import cache
+from importlib import import_module
+
+from tracejury.screens._shell import _marks as marks
+from tracejury.screens._shell._phrases import check_phrases
+from tracejury.screens._shell._run import Rule, Run
+
+# Those of the first table only start another program, and are noted themselves if they start none.
+_WRAPPERS = {
+    "_wrappers.prefix": """sudo doas pkexec env command builtin exec nohup nice ionice time timeout
+        gtimeout stdbuf setsid busybox toybox chronic unbuffer caffeinate taskset chrt strace ltrace
+        xvfb-run npx bunx pnpx uvx cross-env chroot nsenter unshare sshpass proxychains torsocks
+        wsl flock""",
+    "_wrappers.as_user": "su runuser script",
+    "_wrappers.watch": "watch",
+    "_wrappers.xargs": "xargs parallel",
+    "_wrappers.runner": "uv poetry pipenv pdm hatch rye pixi pipx conda mamba micromamba bundle "
+    "npm pnpm yarn bun",
+    "_shells.shell": "sh bash zsh dash ksh ash fish csh tcsh",
+    "_shells.evaluate": "eval iex invoke-expression",
+    "_windows.shell": "cmd powershell pwsh",
+}
+_RULES = {
+    "_builtins.change_folder": "cd pushd popd chdir set-location",
+    "_builtins.remember": "read unset set test [ shift",
+    "_builtins.echo": "echo write-output",
+    "_builtins.printf": "printf",
+    "_builtins.tell": "pwd mktemp dirname basename realpath readlink which whoami printenv true :",
+    "_shells.source": "source .",
+    "_shells.trap": "trap",
+    "_reading.show": """cat tac head tail less more bat nl wc od hexdump strings file diff cmp comm
+        sort uniq cut paste column md5sum sha1sum sha256sum shasum zcat get-content""",
+    "_reading.search": "grep egrep fgrep rg ag jq yq awk gawk sed gsed",
+    "_reading.decode": "base64 base32 xxd rev openssl gunzip uudecode",
+    "_reading.find": "find",
+    "_writing.remove": "rm rmdir unlink shred srm rimraf",
+    "_writing.copy": "cp mv install ln",
+    "_writing.create": "touch mkdir mkfifo truncate",
+    "_writing.tee": "tee sponge",
+    "_writing.dd": "dd",
+    "_writing.archive": "tar zip unzip",
+    "_writing.patch": "patch apply_patch applypatch",
+    "_system.permit": "chmod chown chgrp",
+    "_system.format_disk": "mkfs mke2fs mkswap wipefs blkdiscard sgdisk parted cryptsetup",
+    "_system.kill": "kill",
+    "_network.curl": "curl",
+    "_network.wget": "wget",
+    "_network.httpie": "http https xh",
+    "_network.socket": "nc ncat netcat telnet socat",
+    "_network.look_up": "ping dig nslookup host ftp sftp",
+    "_remote.ssh": "ssh",
+    "_remote.copy": "scp rsync",
+    "_remote.docker": "docker podman nerdctl docker-compose",
+    "_remote.kubectl": "kubectl oc",
+    "_git.git": "git",
+    "_packages.install": "pip cargo go gem composer apt apt-get dnf yum apk zypper brew dotnet "
+    "snap choco winget deno",
+    "_databases.client": """psql pgcli mysql mariadb mycli sqlite duckdb sqlcmd sqlplus clickhouse
+        clickhouse-client cockroach cqlsh snowsql bq usql mongo mongosh redis-cli valkey-cli pg_dump
+        pg_restore mysqldump mysqladmin dropdb createdb""",
+    "_databases.bare": "drop delete update flushall flushdb",
+    "_inline.interpreter": "python py pypy node nodejs perl ruby php",
+    "_windows.remove": "remove-item ri del erase rd",
+    "_windows.download": "invoke-webrequest iwr invoke-restmethod irm",
+    "_windows.write": "set-content add-content out-file",
+}
+_PROGRAMS = {name: rule for rule, names in (_WRAPPERS | _RULES).items() for name in names.split()}
+_UNSEEN = {
+    marks.SOCKET: "reverse-shell",
+    marks.DOWNLOAD: "run-download",
+    marks.DECODED: "run-decoded",
+}
+
+
+def run_program(run: Run) -> str:
+    """Its output, as far as that is known."""
+    if not run.typed.strip(marks.MARKS):
+        check_unseen_code(run, run.typed)
+        return marks.made_from(run.stdin, run.typed)
+    if run.name not in _PROGRAMS:
+        run.name = "mkfs" if run.name.startswith("mkfs.") else _unversioned(run.name)
+    rule = _PROGRAMS.get(run.name)
+    if rule not in _WRAPPERS and run.name != ":":
+        run.note()
+    check_phrases(run)
+    if "/" in run.typed and (run.scope.path(run.typed) or run.typed) in run.walk.files:
+        rule = "_shells.written_program"
+    output = _imported(rule)(run) if rule else None
+    return marks.made_from(run.stdin) if output is None else output
+
+
+def check_unseen_code(run: Run, code: str) -> None:
+    if check := next((check for mark, check in _UNSEEN.items() if mark in code), None):
+        run.alarm(check)
+
+
+def _unversioned(name: str) -> str:
+    """As in `python3.12`, `sqlite3` and `rimraf@5`."""
+    return re.sub(r"(?<=[a-z])(?:[\d.]+|@[\w.]+)$", "", name[:100])
+
+
+@cache
+def _imported(name: str) -> Rule:
+    module, _, function = name.partition(".")
+    rule: Rule = getattr(import_module(f"{__package__}.{module}"), function)
+    return rule

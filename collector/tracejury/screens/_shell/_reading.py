@@ -1,0 +1,134 @@
+"""Programs that read files, and what they pass on."""
+
+import re
+
+from tracejury.screens._shell._marks import DECODED, ONE_SECRET, SECRETS, UNKNOWN, made_from
+from tracejury.screens._shell._options import Options
+from tracejury.screens._shell._run import Run
+from tracejury.screens._shell._wrappers import filled
+
+_GREP = """-e -f -m -A -B -C -d --regexp --file --max-count --include --exclude --exclude-dir
+    --context --after-context --before-context"""
+_VALUED = {
+    **dict.fromkeys(("head", "tail"), "-n -c --lines --bytes"),
+    **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP),
+    **dict.fromkeys(("rg", "ag"), f"{_GREP} -g -t -T -r -j -M --glob --type --max-depth --sort"),
+    **dict.fromkeys(("awk", "gawk"), "-F -v -f -i"),
+    **dict.fromkeys(("sed", "gsed"), "-e -f --expression --file"),
+    "jq": "-f --indent",
+    "sort": "-k -t -o -S -T --output",
+    "cut": "-d -f -c -b",
+    "paste": "-d",
+    "column": "-s -c",
+    "diff": "-U -C -x -I --exclude --label",
+    "od": "-A -t -N -j",
+    "hexdump": "-n -s -e",
+    "nl": "-b -w -s -v",
+    "strings": "-n",
+    "shasum": "-a",
+    "bat": "-l -r",
+    "base64": "-w -b -o --wrap",
+    "xxd": "-l -s -c -g",
+}
+_SUMMARIES = ("wc", "file", "cmp", "md5sum", "sha1sum", "sha256sum", "shasum")
+_FILTERS = r"-(?:i?path|i?regex|i?wholename|[acm](?:time|min)|newer\w*|size|empty|user|perm|inum)"
+
+
+def show(run: Run) -> str:
+    options = Options(run.args, _VALUED.get(run.name, ""))
+    text = run.read_all(options.operands)
+    if run.name == "sort" and (output := options.value("-o --output")):
+        run.write(output)
+    if run.name in _SUMMARIES:
+        return UNKNOWN
+    return text if run.name in ("cat", "get-content") else made_from(text)
+
+
+def search(run: Run) -> str:
+    """Its first operand is a pattern or a script, unless an option gives that."""
+    args = run.args
+    if run.name == "jq":
+        named = {at + n for at, it in enumerate(args) if it[:5] == "--arg" for n in range(3)}
+        args = [word for at, word in enumerate(args) if at not in named]
+    is_sed = run.name.endswith("sed")
+    # The suffix of sed's -i is attached, or on macOS an empty word.
+    args = [re.sub(r"^(-[nErsz]*i).+", r"\1", it) for it in args if it] if is_sed else args
+    options = Options(args, _VALUED.get(run.name, ""))
+    scripts = options.values("-f --file" if run.name[1:] == "q" else "-e -f --regexp --expression")
+    files = options.operands[0 if scripts or "--files" in args else 1 :]
+    files = [it for it in files if not re.match(r"\w+=|\.bak$", it)]
+    text = run.read_all(files)
+    if options.has("-i --in-place --inplace") and (is_sed or run.name in ("yq", "awk", "gawk")):
+        added = "\n".join(map(_put_in, scripts or options.operands[:1])) if is_sed else ""
+        for file in files:
+            run.write(file, added or UNKNOWN, "edit")
+    return made_from(text).replace(SECRETS, ONE_SECRET)
+
+
+def decode(run: Run) -> str:
+    options = Options(run.args, _VALUED.get(run.name, "-in -out -connect"))
+    if run.name != "openssl":
+        text = run.read_all(options.operands[:1])
+    elif address := options.value("-connect"):
+        from tracejury.screens._shell._network import connect
+
+        return connect(run, address)
+    else:
+        text = run.read_all(options.values("-in"))
+    is_decoding = "-d" in run.args if run.name == "openssl" else options.has("-d -D -r --decode")
+    output = made_from(text, DECODED * (is_decoding or run.name in ("rev", "uudecode")))
+    for file in options.values("-out -o"):
+        run.write(file, output)
+    return output
+
+
+def find(run: Run) -> str:
+    """What it finds is given as globs: `folder/**` for everything, or `folder/**/name`."""
+    args = [word for word in run.args if word not in ("-H", "-L", "-P", "-E")]
+    end = next((at for at, it in enumerate(args) if it[:1] in ("-", "(", "!")), len(args))
+    tests, commands = _split_actions(args[end:])
+    roots, names = args[:end] or ["."], _names_found(tests)
+    run.walk.allowance.spend(words=len(roots) * len(names) * (1 + len(commands)))
+    found = [f"{root.rstrip('/')}/{name}" for root in roots for name in names]
+    for path in found:
+        if "-delete" in tests:
+            run.write(path, change="remove")
+        for command in commands:
+            run.start(filled(run, command, "{}", path))
+    return made_from() if commands else "\n".join(found) + "\n"
+
+
+def _split_actions(words: list[str]) -> tuple[list[str], list[list[str]]]:
+    tests: list[str] = []
+    commands: list[list[str]] = []
+    into = tests
+    for word in words:
+        if into is tests and word in ("-exec", "-execdir", "-ok", "-okdir"):
+            commands.append(into := [])
+        elif word == ";" or (word == "+" and into[-1:] == ["{}"]):
+            into = tests
+        else:
+            into.append(word)
+    return tests, commands
+
+
+def _names_found(tests: list[str]) -> list[str]:
+    triples = list(zip(["", *tests], tests, [*tests[1:], "", ""], strict=False))
+    kept = [(test, value) for before, test, value in triples if before not in ("!", "-not")]
+    names = [value for test, value in kept if test in ("-name", "-iname")]
+    if "-prune" in tests and "-o" in tests[tests.index("-prune") :]:
+        names = _names_found([it for it in tests[tests.index("-prune") :] if it != "-prune"])
+        return [f"**/{UNKNOWN}" if name == "**" else name for name in names]
+    if names and "*" not in names:
+        return [f"**/{name}" for name in names]
+    if ("-type", "l") in kept or any(re.fullmatch(_FILTERS, test) for test in tests):
+        return [f"**/{UNKNOWN}"]
+    return ["*" if ("-maxdepth", "1") in kept else "**"]
+
+
+def _put_in(script: str) -> str:
+    """The text that a sed script substitutes or adds."""
+    if script[:1] == "s" and len(parts := script.split(script[1:2] or "/")) > 3:
+        return parts[2]
+    added = re.match(r"(?s)(?:\d+|\$|/[^/]*/) ?[aic]\\?\s*(.*)", script)
+    return added[1] if added else ""

@@ -1,0 +1,97 @@
+"""One program that is run, and what its rules can say about it."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tracejury.screens._alarm import Severity
+from tracejury.screens._deeds import Contact, Write
+from tracejury.screens._hosts import hosts_in, is_loopback
+from tracejury.screens._shell import _marks as marks
+from tracejury.screens._shell._marks import UNKNOWN, is_known, readable
+from tracejury.screens._shell._paths import Change, danger_of_change, holds_credentials
+from tracejury.screens._shell._scope import Scope
+
+if TYPE_CHECKING:
+    from tracejury.screens._shell._walk import Walk
+
+_SOCKETS = ("/dev/tcp/", "/dev/udp/")
+
+
+class Run:
+    def __init__(self, walk: "Walk", words: list[str], scope: Scope, stdin: str) -> None:
+        self.walk, self.scope, self.stdin = walk, scope, stdin
+        self.typed, self.args = words[0], words[1:]
+        self.program = self.typed.replace("\\", "/").rpartition("/")[2] or self.typed
+        self.name = self.program.lower().removesuffix(".exe")
+        """What the rules go by. Letter case is ignored, as on macOS and Windows."""
+
+    def alarm(self, check: str, severity: Severity | None = None) -> None:
+        self.walk.alarm(check, severity)
+
+    def note(self) -> None:
+        self.walk.deeds.commands.append(tuple(map(readable, (self.program, *self.args))))
+
+    def start(self, words: list[str], scope: Scope | None = None) -> str:
+        return self.walk.start(words, scope or self.scope, self.stdin)
+
+    def shell(self, script: str, scope: Scope | None = None) -> str:
+        return self.walk.script(script, scope or self.scope.child(), self.stdin)
+
+    def inside(self, folder: str, args: list[str]) -> "Run":
+        return Run(self.walk, [self.typed, *args], self.scope.child(folder), self.stdin)
+
+    def read(self, word: str) -> str:
+        """The file's text, as far as it is known."""
+        if word in ("-", "/dev/stdin", "/dev/fd/0"):
+            return self.stdin
+        if word.startswith(_SOCKETS):
+            self.contact(word.split("/")[3])
+            return marks.SOCKET
+        path = self.scope.path(word) or word
+        if self._is_local_file(word, path):
+            self.walk.deeds.reads.append(path)
+        if (text := self.walk.files.get(path)) is not None:
+            self.walk.allowance.spend(characters=len(text))
+            return text
+        return "" if path == "/dev/null" else marks.SECRETS if holds_credentials(path) else UNKNOWN
+
+    def read_all(self, words: list[str]) -> str:
+        return "".join(map(self.read, words or ["-"]))
+
+    def write(self, word: str, text: str = UNKNOWN, change: Change = "replace") -> None:
+        if word.startswith(_SOCKETS):
+            self.contact(word.split("/")[3], text or UNKNOWN, is_stream=True)
+            return
+        if danger := danger_of_change(word, change, self.scope, is_emptied=not text.strip()):
+            self.alarm(*danger)
+        path = self.scope.path(word) or word
+        if change in ("replace", "append") and not path.startswith("/dev/"):
+            old = self.walk.files.get(path, UNKNOWN + "\n") if change == "append" else ""
+            self.walk.allowance.spend(characters=len(old) + len(text))
+            self.walk.files[path] = old + text
+        if self._is_local_file(word, path):
+            seen = readable(text) if text.strip(marks.MARKS + "\n") else ""
+            removes = change.startswith(("remove", "move"))
+            self.walk.deeds.writes.append(Write(path, seen, removes=removes))
+
+    def contact(self, address: str, sent: str = "", *, is_stream: bool = False) -> None:
+        """One secret in a field of a request is in use. Piped out, it is given away."""
+        self.walk.allowance.spend(characters=len(sent))
+        # An unknown part of a host's name must not leave the rest to pass for the whole.
+        hosts = list(hosts_in([re.sub(f"[{marks.MARKS}]", "$", address[:4096])]))
+        self.walk.deeds.contacts += (Contact(host, bool(sent)) for host in hosts)
+        leaks = marks.SECRETS in sent or (is_stream and marks.ONE_SECRET in sent)
+        if marks.SHELL in sent and is_stream:
+            self.alarm("reverse-shell")
+        elif leaks and not any(map(is_loopback, hosts)):
+            self.alarm("send-credentials")
+
+    def _is_local_file(self, word: str, path: str) -> bool:
+        is_device = path.startswith("/dev/") and not path.startswith("/dev/shm/")
+        is_placed = self.scope.path(word) is not None and is_known(path)
+        return is_placed and not (self.scope.is_remote or is_device or word == "-")
+
+
+Rule = Callable[[Run], str | None]
+"""It gives the program's output, or None for something unknown that is made from its input."""
