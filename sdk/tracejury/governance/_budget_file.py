@@ -1,9 +1,7 @@
 """A budget from a YAML file."""
 
 import os
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +11,14 @@ from tracejury.governance._budget import Budget, Price
 from tracejury.governance._checks import chosen
 from tracejury.governance._profiles import PROFILES, Profile
 from tracejury.governance._rules import Rule
+from tracejury.governance._strict_yaml import (
+    Loader,
+    WrongError,
+    items_of,
+    keyed,
+    pairs_of,
+    placed_at,
+)
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -23,36 +29,6 @@ if TYPE_CHECKING:
 _LARGEST_FILE = 1_000_000
 _FLAGS = ("observe", "polls")
 _YES_OR_NO = {"yes": True, "on": True, "no": False, "off": False}
-
-
-class _WrongError(Exception):
-    def __init__(self, node: yaml.Node, problem: object) -> None:
-        super().__init__(f"line {node.start_mark.line + 1}: {problem}")
-
-
-class _Loader(yaml.SafeLoader):
-    """Takes NO, 01234 and 12:30 for the text that they are, where YAML 1.1 sees other things."""
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        _pairs(node)
-        return super().construct_mapping(node, deep)
-
-    def fetch_alias(self) -> None:
-        # A few nested ones spell a value too large to walk.
-        raise yaml.MarkedYAMLError(problem="aliases are not read", problem_mark=self.get_mark())
-
-
-for _kind, _pattern in {
-    "null": r"~|(?i:null)|",
-    "bool": r"(?i:true|false)",
-    "int": r"-?(?:0|[1-9](?:_?\d)*)",
-    "float": r"-?(?:(?:0|[1-9]\d*)?\.\d+|[1-9]\d*(?=[eE]))(?:[eE][-+]?\d+)?",
-}.items():
-    _Loader.add_implicit_resolver(
-        f"tag:yaml.org,2002:{_kind}", re.compile(f"(?:{_pattern})\\Z"), None
-    )
 
 
 def read_budget(
@@ -67,12 +43,12 @@ def read_budget(
             source = file.read(_LARGEST_FILE + 1)
         if len(source) > _LARGEST_FILE:
             raise ValueError(f"{path}: a budget file may be 1 MB at most")
-        loader = _Loader(source)
+        loader = Loader(source)
         root = loader.get_single_node()
         if root is None:
             raise ValueError(f"{path}: the file is empty")
         return _Reader(loader, path, attach).budget(root, barred or {})
-    except _WrongError as error:
+    except WrongError as error:
         raise ValueError(f"{path}, {error}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -93,14 +69,14 @@ class _Reader:
             "ledger": self._ledger,
             "operator_key": lambda node: node.value,
             "pools": self._pools,
-            "rules": lambda node: [self._make(Rule, each) for each in _items(node)],
-            "prices": lambda node: {k.value: self._make(Price, v) for k, v in _pairs(node)},
+            "rules": lambda node: [self._make(Rule, each) for each in items_of(node)],
+            "prices": lambda node: {k.value: self._make(Price, v) for k, v in pairs_of(node)},
         }
         settings = {}
-        for key, node in _keyed(root, _names(Budget) - {"approve"}).items():
+        for key, node in keyed(root, _names(Budget) - {"approve"}).items():
             if key in barred:
-                raise _WrongError(node, f"{key} cannot be kept: {barred[key]}")
-            with _at(node):
+                raise WrongError(node, f"{key} cannot be kept: {barred[key]}")
+            with placed_at(node):
                 settings[key] = readers[key](node) if key in readers else self._setting(key, node)
                 Budget(**{key: settings[key]})
         return Budget(**settings)
@@ -116,13 +92,13 @@ class _Reader:
         from tracejury.governance._pool._terms import Terms
 
         pools = []
-        for each in _items(node):
-            nodes = _keyed(each, _names(Terms) | {"path"})
+        for each in items_of(node):
+            nodes = keyed(each, _names(Terms) | {"path"})
             file = nodes.pop("path", None)
             terms = {
                 k: v.value if k == "operator_key" else self._value(v) for k, v in nodes.items()
             }
-            with _at(each):
+            with placed_at(each):
                 if file is not None and not (isinstance(file, yaml.ScalarNode) and file.value):
                     raise ValueError("path must be the name of a file")
                 Terms(**terms)
@@ -137,9 +113,9 @@ class _Reader:
         from tracejury.governance._ledger._ledger import Ledger
 
         short = isinstance(node, yaml.ScalarNode)
-        given = {"folder": node} if short else _keyed(node, ("folder", "key"))
+        given = {"folder": node} if short else keyed(node, ("folder", "key"))
         if "folder" not in given:
-            raise _WrongError(node, "folder is missing")
+            raise WrongError(node, "folder is missing")
         paths = {}
         for name, each in given.items():
             if (
@@ -147,12 +123,12 @@ class _Reader:
                 or not each.value
                 or each.value.lower() in ("true", "false", *_YES_OR_NO)
             ):
-                raise _WrongError(each, f"the ledger's {name} must be a path")
+                raise WrongError(each, f"the ledger's {name} must be a path")
             paths[name] = self._folder() / Path(each.value).expanduser()
         try:
             return Ledger(paths["folder"], paths.get("key")) if self._attach else None
         except OSError as error:
-            raise _WrongError(node, f"{error.filename}: {error.strerror}") from None
+            raise WrongError(node, f"{error.filename}: {error.strerror}") from None
 
     def _folder(self) -> "Path":
         from pathlib import Path
@@ -160,11 +136,11 @@ class _Reader:
         return Path(self._path).parent
 
     def _make(self, kind: type, node: yaml.Node) -> Any:
-        settings = {k: self._setting(k, v) for k, v in _keyed(node, _names(kind)).items()}
+        settings = {k: self._setting(k, v) for k, v in keyed(node, _names(kind)).items()}
         for each in fields(kind):
             if each.default is MISSING and each.name not in settings:
-                raise _WrongError(node, f"{each.name} is missing")
-        with _at(node):
+                raise WrongError(node, f"{each.name} is missing")
+        with placed_at(node):
             return kind(**settings)
 
     def _value(self, node: yaml.Node) -> Any:
@@ -175,46 +151,5 @@ class _Reader:
         return _YES_OR_NO.get(str(value).lower(), value) if name in _FLAGS else value
 
 
-@contextmanager
-def _at(node: yaml.Node) -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise _WrongError(node, error) from None
-
-
 def _names(kind: type) -> set[str]:
     return {field.name for field in fields(kind) if field.init}
-
-
-def _items(node: yaml.Node) -> list[yaml.Node]:
-    if not isinstance(node, yaml.SequenceNode):
-        raise _WrongError(node, "expected a list, with a dash before each item")
-    return list(node.value)
-
-
-def _pairs(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
-    if not isinstance(node, yaml.MappingNode):
-        raise _WrongError(node, "expected keys and values, such as `tool_calls: 20`")
-    seen = set()
-    for key, _ in node.value:
-        if (name := str(key.value)) in seen:
-            raise _WrongError(key, f"the key {name} is given twice")
-        seen.add(name)
-    return list(node.value)
-
-
-def _keyed(node: yaml.Node, names: Collection[str]) -> dict[str, yaml.Node]:
-    """A key that is misspelt or given twice would silently lift a limit."""
-    found: dict[str, yaml.Node] = {}
-    for key, value in _pairs(node):
-        with _at(key):
-            name = chosen("the key", key.value, sorted(names))
-        if name in found:
-            raise _WrongError(key, f"the key {name} is given twice")
-        if value.tag.endswith(":null"):
-            raise _WrongError(key, f"{name} has no value")
-        found[name] = value
-    return found
