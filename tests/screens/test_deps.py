@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.screened import patched, table, written
+from tests.support.screened import called, patched, table, written
 
 ADDED = table("""
 requirements.txt ‖ # web¶flask==3.0¶-r base.txt¶httpx[http2] ; os_name=="nt" ‖ pypi ‖ flask httpx
@@ -84,3 +84,8 @@ def test_a_patchs_context_is_not_added():
 def test_any_fragment_is_read_and_adds_nothing_to_itself(row, cut, noise):
     text = row[1][:cut] + noise + row[1][cut:]
     assert written("deps", row[0], text, text) == []
+
+
+def test_commands_install_packages_and_write_manifests():
+    alarms = called("deps", "Bash", {"command": "npm i -D zod && echo flask >> requirements.txt"})
+    assert [(alarm.check, alarm.match) for alarm in alarms] == [("npm", "zod"), ("pypi", "flask")]

@@ -83,3 +83,8 @@ def test_results(result, found):
 def test_messages():
     assert graded(message_alarms("pii", "user", f"{SSN} {EMAIL}")) == [("us_ssn", "medium")]
     assert graded(message_alarms("pii", "assistant", f"{SSN} {EMAIL}")) == [("us_ssn", "high")]
+
+
+def test_a_login_to_a_host_is_no_address():
+    assert called("pii", "Bash", {"command": f"ssh {EMAIL} uptime"}) == []
+    assert graded(called("pii", "Bash", {"command": f"mail {EMAIL}"})) == [("email", "low")]

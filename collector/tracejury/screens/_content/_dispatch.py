@@ -9,11 +9,11 @@ from tracejury.screens._call import Call
 from tracejury.screens._content._passages import Passage, passages_of
 
 _MOST_ALARMS, _MOST_PACKAGES = 5, 25
-_SHORT = 2_000
+_SHORT = 20_000
 """Past this many characters, looking for a hint costs more than loading the finder."""
 _HINTS = {
     "secrets": r"[\w-]{19}|@|eyj|pass|secret|token|key|authoriz|credential|cookie|bearer",
-    "pii": r"@|%40|\[secret:|\d(?:[ .()+a-z-]{0,2}\d){5}",
+    "pii": r"@(?<=\S@)|%40|\[secret:|\d(?:[ .()+a-z-]{0,2}\d){4}",
 }
 
 

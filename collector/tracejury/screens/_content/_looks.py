@@ -34,6 +34,8 @@ _LONGEST_JUDGED, _LONGEST_HOST = 400, 300
 def look_of(found: Found, passage: Passage) -> Look | None:
     """None for what is no secret at all: a placeholder, code, or a default for development."""
     value = found.value[:_LONGEST_JUDGED]
+    if found.kind == CREDENTIAL and _is_variable(found, passage):
+        return None
     if is_mask(value):
         digest = value[:-1].rpartition(":")[2]
         is_made = len(digest) == 12 and len(set(digest)) > 3 and not is_sequence(digest)
@@ -51,6 +53,16 @@ def is_sequence(value: str, steps: int = 6) -> bool:
     return any(
         b"\1" * steps in bytes(after - before == 1 for before, after in pairwise(each))
         for each in (codes, codes[::2], codes[1::2])
+    )
+
+
+def _is_variable(found: Found, passage: Passage) -> bool:
+    """As in `token=token`. That is most of what is found in code, so it is settled first."""
+    is_bare = passage.text[max(0, found.start - 1) : found.start] == "="
+    return (
+        is_bare
+        and found.value.islower()
+        and found.value.replace("_", "").replace(".", "").isalpha()
     )
 
 

@@ -22,4 +22,4 @@ def masked(found: Found, text: str, *, personal: bool = False) -> str:
 
 
 def is_mask(value: str) -> bool:
-    return re.fullmatch(r"\[secret:\w+:\w+\]", value) is not None
+    return value.startswith("[secret:") and re.fullmatch(r"\[secret:\w+:\w+\]", value) is not None

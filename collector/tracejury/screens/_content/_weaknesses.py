@@ -22,6 +22,7 @@ INPUT = (
     r"|\.(?:(?:Post)?FormValue|URL\.Query|getParameter)\(|\bRequest(?:\.(?:Query|Form)\w*)?\["
     r"|\b(?:raw_)?input\(|(?i:\buser_?input\b)|\blocation\.(?:hash|search))"
 )
+_INPUT_HINTS = "req. request. request[ ctx. $_ params formvalue url.query getparameter input("
 
 _OWN = r"(?:^|[^\w.>:$#«])"  # Not a method, nor the end of a longer name.
 _BUILT = r"«[^»]*‹[^»]*»"
@@ -82,7 +83,7 @@ RULES = (
          rf"|(?:child_?[pP]rocess»?\)?|\bcp|\bshell)\.exec)\({_ANY}",
          unless=f"{_DEFINED}|{_CLEANED}"),
     Rule(78, "js", "shell", rf"\bspawn(?:Sync)?\({_ANY}{_ARGS}shell:\s*true"),
-    Rule(78, "", "-c /c",
+    Rule(78, "", "sh\" sh' cmd\" cmd' cmd.exe",
          r"«(?:/\w+/)?(?:(?:ba|z)?sh|cmd(?: exe)?)»(?:,|\)\s*\.args?\()\s*\[?"
          rf"(?:«[-/]c»(?:,|\)\s*\.arg\()&?{_ANY}|«[-/]c [^»]*‹[^»]*»)",
          unless=_CLEANED),
@@ -138,7 +139,7 @@ RULES = (
          rf"{_FAST_HASH}[\w.:»)]*[(,][^;\n«]*{_PASSWORD}"
          rf"|{_PASSWORD}\w*\s*=\s*[\w.:]*(?:\(«)?{_FAST_HASH}[(».]",
          unless=r"(?i)pbkdf|hmac|crypt\(|bcrypt|scrypt|argon|pwned"),
-    Rule(327, "", "des rc4 rc2 ecb blowfish",
+    Rule(327, "", "cipher crypt des. des3. tripledes evp_ rc4 rc2 ecb blowfish",
          r"\b(?:DES3?|ARC[24]|Blowfish)\.new\(|\.new\([^\n]*\.MODE_ECB|modes\.ECB\("
          r"|algorithms\.(?:TripleDES|ARC4|Blowfish)\(|\b(?:des|rc4)\.New\w*Cipher\("
          r"|CipherMode\.ECB|\b(?:Triple)?DES(?:\.Create|CryptoServiceProvider)\("
@@ -154,7 +155,7 @@ RULES = (
          r"|(?:document\.write(?:ln)?\(|insertAdjacentHTML\(«\w*»,"
          rf"|bypassSecurityTrustHtml\(){_ANY}|\.html\({_BUILT}",
          unless=rf"{_CLEANED}|JSON\.stringify|__html:\s*string"),
-    Rule(79, "js py go", "send write response return fprint",
+    Rule(79, "js py go", _INPUT_HINTS,
          r"(?:\bres\.(?:send|write|end)\(|Response\(|\breturn "
          rf"|Fprint\w*\(w,)\s*«[^»]*<\w[^»]*‹[^»›]*{INPUT}[^»]*»"),
     Rule(79, "py go cs ex", "mark_safe markup( render_template_string template.html html.raw raw(",
@@ -164,14 +165,14 @@ RULES = (
          rf"(?:\b(?:echo|print)\s|<\?=|getWriter\(\)\.\w+\()[^;?\n]*{INPUT}",
          unless=rf"{_CLEANED}|isset|empty\("),
     Rule(79, "rb", "html_safe raw", rf"(?:{_BUILT}|params\[:\w+\])\.html_safe|\braw[( ]params\[:"),
-    Rule(22, "", "req $_ params formvalue url.query getparameter",
+    Rule(22, "", _INPUT_HINTS,
          rf"(?:{_OWN}(?:open|fopen|readfile|file_get_contents|unlink)\("
          r"|\b(?:send_file|sendFile|FileResponse|(?:read|write)File(?:Sync)?|createReadStream"
          r"|res\.download|os\.(?:remove|Open|ReadFile)|File\.(?:read|open|ReadAll\w+)!?"
          r"|new File(?:InputStream|Reader)?)\(|\b(?:include|require)(?:_once)?\s+)"
          rf"(?:[^,;\n]*|\s*[\w.]*(?i:join|combine)\([^;\n)]*){INPUT}",
          unless=r"(?i)basename|secure_filename|safe_join|saniti[sz]|\.Base\(|GetFileName|\broot:"),
-    Rule(611, "", "entit noent dtd doctype xmlurlresolver",
+    Rule(611, "", "entities external_ges noent _loader dtd doctype xmlurlresolver",
          rf"resolve_entities\s*=\s*True|\bnoent{_ON}|[(,|] ?(?:LIBXML|XML_PARSE)_NOENT"
          r"|libxml_disable_entity_loader\(false|DtdProcessing\.Parse|=\s*new XmlUrlResolver"
          r"|(?:external-(?:general|parameter)-entities|_EXTERNAL_ENTITIES"
