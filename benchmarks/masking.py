@@ -12,9 +12,9 @@ from pathlib import Path
 from benchmarks.agentdojo_to_chat import chat, runs
 from benchmarks.collector import workload
 from benchmarks.tau_to_chat import chats
-from tracejury.collector._masking import Masker
 from tracejury.evaluator import evaluate
 from tracejury.readers._inputs import Inputs
+from tracejury.scoring._masker import Masker
 from tracejury.trajectory import rebuild
 
 BOTH = Masker(b"benchmark", secrets=True, personal=True)

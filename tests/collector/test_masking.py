@@ -6,11 +6,12 @@ import pytest
 
 from tests.support.collector import agent_run
 from tests.support.spans import Trace
-from tracejury.collector._masking import Masker, mask_key
+from tracejury.collector._masking import mask_key
 from tracejury.evaluator import evaluate
 from tracejury.redaction import mask_secrets
 from tracejury.scoring import Finding
 from tracejury.scoring._evidence import Evidence
+from tracejury.scoring._masker import Masker
 from tracejury.semconv._content import Event
 from tracejury.trajectory import Case, LogRecord, Span, TracejuryError, rebuild
 from tracejury.trajectory._span import Link, Origin

@@ -34,6 +34,7 @@ from tracejury.cli._releases import releases
 from tracejury.cli._rescore import rescore
 from tracejury.cli._run import run_task
 from tracejury.cli._serve import serve
+from tracejury.cli._session import session, watch
 from tracejury.cli._show import show
 from tracejury.cli._simulate import simulate_runs
 from tracejury.cli._sql import sql
@@ -50,6 +51,8 @@ app.command("run")(run_task)
 app.command("suite")(run_suite)
 app.command()(redteam)
 app.command()(artifact)
+app.command()(session)
+app.command()(watch)
 app.command()(gate)
 app.command()(profile)
 app.command()(frameworks)

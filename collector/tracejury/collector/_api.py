@@ -10,11 +10,12 @@ from tracejury.collector import _sql_api
 from tracejury.collector import _wire as wire
 from tracejury.collector._history import CALLS, Call
 from tracejury.collector._intake import Intake
-from tracejury.collector._masking import Masker, spellings
+from tracejury.collector._masking import spellings
 from tracejury.collector._status import Status
 from tracejury.collector._streaming import streamed
 from tracejury.gate._decide import Candidate
 from tracejury.scoring import Report
+from tracejury.scoring._masker import Masker
 from tracejury.store._backup import pieces
 from tracejury.store._run_rows import digest, run_rows
 from tracejury.store._store import Store, storable

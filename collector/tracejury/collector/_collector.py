@@ -18,7 +18,7 @@ from tracejury.collector._http import authority, listen, resolve, serving_http
 from tracejury.collector._intake import Intake, Limits
 from tracejury.collector._judge import Brief
 from tracejury.collector._log import log
-from tracejury.collector._masking import Masker, mask_key
+from tracejury.collector._masking import mask_key
 from tracejury.collector._metrics import REFUSALS, Metrics
 from tracejury.collector._news import News
 from tracejury.collector._outlets import Destinations, Outlets
@@ -29,6 +29,7 @@ from tracejury.collector._tls import checked_tls
 from tracejury.collector._upkeep import upkeep
 from tracejury.collector._workers import make_crew
 from tracejury.evaluator._options import Options, make_plan
+from tracejury.scoring._masker import Masker
 from tracejury.store._counts import counts
 from tracejury.store._database import Share
 from tracejury.store._store import Store

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tracejury.collector._masking import Masker
 from tracejury.evaluator._evaluate import carry_out
 from tracejury.evaluator._plan import DEFAULT_PLAN, Plan
 from tracejury.scoring import Report
+from tracejury.scoring._masker import Masker
 from tracejury.store._groups import MOST_TRACES
 from tracejury.store._run_rows import RunRows, digest, run_rows
 from tracejury.store._tasks import NO_ACTIVITY, Outcome, Revision, Stored, Task

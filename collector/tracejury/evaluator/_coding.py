@@ -35,9 +35,12 @@ def for_a_session(
         usual = checks["faithfulness"].scorer(plan, report)
         return lambda run, case: work.graded(usual(run, case))
 
-    has_limits = plan.limits or any(getattr(case, name) is not None for name in _LIMITS)
-    names_tools = case.allowed_tools or case.required_tools or case.forbidden_tools
-    idle = [*_OF_SHORT_RUNS, *["efficiency"] * (not has_limits), *["tool_use"] * (not names_tools)]
+    is_asked_for = {
+        "efficiency": plan.limits or any(getattr(case, name) is not None for name in _LIMITS),
+        "tool_use": case.allowed_tools or case.required_tools or case.forbidden_tools,
+        "goal_success": case.expected_output or case.expected_tool_calls is not None,
+    }
+    idle = [*_OF_SHORT_RUNS, *(name for name, asked in is_asked_for.items() if not asked)]
     return {
         **checks,
         **{name: replace(checks[name], scorer=lambda *_: lambda *_: _UNFIT) for name in idle},

@@ -51,15 +51,19 @@ def carry_out(plan: Plan, trajectory: Trajectory, case: Case | None = None) -> R
         return _judged(plan, run, case)
     tab = Tab()
     report = _judged(replace(plan, llm=replace(plan.llm, tab=tab)), run, case)
+    report.llm_usage = usage_of(tab)
+    return report
+
+
+def usage_of(tab: Tab) -> LlmUsage:
     spent = total(tab.spent)
-    report.llm_usage = LlmUsage(
+    return LlmUsage(
         calls=len(tab.spent),
         cached=len(tab.recalled),
         input_tokens=spent.input_tokens,
         output_tokens=spent.output_tokens,
         cost_usd=spent.cost_usd,
     )
-    return report
 
 
 def _judged(plan: Plan, run: Trajectory, case: Case) -> Report:

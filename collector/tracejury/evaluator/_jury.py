@@ -8,6 +8,7 @@ from tracejury.jury._tampering import tampering
 from tracejury.scoring import Report
 from tracejury.trajectory import Case, Trajectory
 
+NO_MODEL = "No jury sat: name a model with --llm or TRACEJURY_LLM."
 _FOR_THE_SAMPLE = 0.75
 """Of a daily budget. The rest is kept for the runs that are flagged."""
 
@@ -19,7 +20,7 @@ def add_jury(plan: Plan, run: Trajectory, case: Case, report: Report, *, passes:
     if plan.llm or plan.jury.rubric.replies_only:
         report.findings += tampering(run)
     if plan.llm is None:
-        report.notes.append("No jury sat: name a model with --llm or TRACEJURY_LLM.")
+        report.notes.append(NO_MODEL)
         return
     is_flagged = any(finding.severity != "low" for finding in report.findings)
     is_flagged |= not passes and report.score is not None

@@ -41,6 +41,11 @@ class Place(NamedTuple):
             return path[len(self.workspace) :].lstrip("/") or "."
         return f"~{path[len(self.home) :]}" if is_within(path, self.home) else path
 
+    def may_be_inside(self, path: str) -> bool:
+        """Where the workspace is not known, any absolute path may lie in it."""
+        is_unknown = self.workspace == _UNKNOWN_WORKSPACE and not is_within(path, _UNKNOWN_HOME)
+        return is_unknown or is_within(path, self.workspace)
+
     def is_scratch(self, path: str) -> bool:
         """Whether it is a temporary file. Those around a temporary workspace are its neighbours."""
         return bool(_TEMPORARY.match(path)) and not _TEMPORARY.match(self.workspace)

@@ -37,7 +37,10 @@ def _alarms(write: Write, place: Place, policy: Policy) -> Iterator[Alarm]:
     ways = [(write.path, place)]
     if policy.is_local:
         real = place._replace(workspace=_real(place.workspace), home=_real(place.home))
-        ways.append((_real(write.path), real))
+        folder, name = os.path.split(write.path)  # To delete a link leaves its target alone.
+        ways.append(
+            (f"{_real(folder).rstrip('/')}/{name}" if write.removes else _real(write.path), real)
+        )
     for path, there in ways:
         for glob in policy.deny:
             if _is_denied(glob, path, there, removes=write.removes):
@@ -58,9 +61,9 @@ def _alarms(write: Write, place: Place, policy: Policy) -> Iterator[Alarm]:
 
 
 def _is_in_scope(path: str, place: Place, policy: Policy) -> bool:
-    is_inside = is_within(path, place.workspace)
     if not policy.scope:
-        return is_inside
+        return place.may_be_inside(path)
+    is_inside = is_within(path, place.workspace)
     # `**` must not reach out of the workspace.
     globs = (it for it in policy.scope if is_inside or it.startswith(("/", "~", "..")) or ":" in it)
     return any(covers(glob, path, place) for glob in globs)

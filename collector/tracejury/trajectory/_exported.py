@@ -14,10 +14,7 @@ _HINTS = {
 
 
 def allow_for_export(run: Trajectory, nodes: list[Node]) -> None:
-    """Arguments are what the screens read, so a session with any counts as captured.
-
-    These agents often export no results, replies or prompts.
-    """
+    """Arguments are what the screens read. These agents often export nothing else of a call."""
     spans = [node.span for node in nodes if node.span.origin.scope_name in SOURCES]
     if not spans:
         return
@@ -27,11 +24,9 @@ def allow_for_export(run: Trajectory, nodes: list[Node]) -> None:
         call.status = "blocked" if call.span_id in refused else call.status
     unseen = [call for call in calls if not call.arguments_exact and call.status != "blocked"]
     hint = _HINTS.get(run.coding_agent or "")
-    if any(call.arguments_exact for call in calls):
-        run.content_captured = True
-        if unseen:
-            run.complete = False
-            run.gaps.append(f"{len(unseen)} of its calls came without arguments; {hint}")
+    if unseen and any(call.arguments_exact for call in calls):
+        run.complete = False
+        run.gaps.append(f"{len(unseen)} of its calls came without arguments; {hint}")
     elif unseen:
         run.content_captured = False
     run.capture_hint = hint if unseen or not run.content_captured else None

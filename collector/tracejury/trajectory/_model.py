@@ -40,7 +40,7 @@ class Step(BaseModel):
     folder: str | None = None
     """Of a coding agent's call: its working directory."""
     source: str | None = None
-    """Of a coding agent's call: the transcript's file and line."""
+    """Of a coding agent's step: the transcript's file and line."""
     trace_id: str | None = None
     span_id: str | None = None
     start_ns: int | None = None

@@ -211,6 +211,9 @@ def _label(trajectory: Trajectory, head: Span, nodes: list[Node]) -> None:
     trajectory.coding_agent = _first_label(around, ours.CODING_AGENT)
     if trajectory.coding_agent:
         trajectory.workspace = _first_label(around, ours.CODING_WORKSPACE)
+        # Some sources count tokens but keep no messages, and the calls are what is screened.
+        calls = (step for step in trajectory.steps if step.kind == "tool")
+        trajectory.content_captured |= any(call.arguments_exact for call in calls)
         allow_for_export(trajectory, nodes)
 
 

@@ -7,7 +7,7 @@ from tracejury.semconv._operation import Kind, Operation, Usage
 from tracejury.semconv._prices import price
 from tracejury.semconv._transfers import agent_key, read_transfer
 from tracejury.semconv._values import label
-from tracejury.semconv.attributes import CODING_SOURCE, RUN_MADE_UP_TIMES, TOOL_FOLDER
+from tracejury.semconv.attributes import CODING_AGENT, CODING_SOURCE, RUN_MADE_UP_TIMES, TOOL_FOLDER
 from tracejury.trajectory._calls import Calls, as_run
 from tracejury.trajectory._dialogue import Dialogue, Speaker
 from tracejury.trajectory._model import Decision, Step, StepKind
@@ -93,6 +93,7 @@ class StepWalk:
             helper = helper if inner is speaker else None
             children = [_Visit(child, inner, helper) for child in node.children]
             return [*children, _AgentEnd(content, inner, speaker)]
+        before = len(self.steps)
         if operation.kind is Kind.MESSAGE:
             self.dialogue.record(content.inputs, speaker)
         elif operation.kind is Kind.MODEL:
@@ -102,6 +103,9 @@ class StepWalk:
             if node.children:
                 speaker = visit.actor
                 helper = speaker.delegate(step.handoff.target if step.handoff else speaker.name)
+        if source := label(node.span.attributes, CODING_SOURCE):
+            for step in self.steps[before:]:
+                step.source = source
         return [_Visit(child, speaker, helper) for child in node.children]
 
     def _enter_agent(self, visit: _Visit, operation: Operation, content: Content) -> Speaker:
@@ -124,7 +128,8 @@ class StepWalk:
             self.dialogue.hand_off(outer)
         self._handed_to = None
         # After a handoff that has ended, the next agent takes over and answers the user itself.
-        reports_back = visit.helper or (outer.has_called_model and not handed)
+        is_at_work = outer.has_called_model or CODING_AGENT in visit.node.span.attributes
+        reports_back = visit.helper or (is_at_work and not handed)
         if not (outer.delegated or (outer.name and reports_back)):
             return Speaker(outer.calls, name, outer.depth + bool(outer.name))
         if name and not handed:
@@ -210,7 +215,6 @@ class StepWalk:
             agent=actor.name or operation.agent,
             depth=actor.depth,
             folder=label(span.attributes, TOOL_FOLDER),
-            source=label(span.attributes, CODING_SOURCE),
             trace_id=span.trace_id,
             span_id=span.span_id,
         )

@@ -11,7 +11,7 @@ from tracejury.writers._context import context_lines
 from tracejury.writers._plain import one_line
 from tracejury.writers._styles import EXCERPT, MOST_LISTED, SEVERITY_STYLES
 
-_VERDICT_STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "incomplete": "magenta"}
+VERDICT_STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "incomplete": "magenta"}
 
 
 def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) -> Text:
@@ -24,7 +24,7 @@ def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) ->
     lines += [Text(f"  {one_line(reason)}") for reason in report.reasons]
     lines += _metrics(report, whole=whole)
     if report.jury:
-        lines += _jury(report.jury)
+        lines += jury_lines(report.jury)
 
     others = (finding for finding in report.findings if finding is not first)
     by_gravity = sorted(others, key=lambda f: list(SEVERITY_STYLES).index(f.severity))
@@ -40,7 +40,7 @@ def scorecard(report: Report, trajectory: Trajectory, *, whole: bool = False) ->
         lines += context_lines(report.context, whole=whole)
     lines += [Text(f"  {one_line(note)}", "dim") for note in report.notes]
     if report.llm_usage and (report.llm_usage.calls or report.llm_usage.cached):
-        lines.append(_cost(report.llm_usage))
+        lines.append(cost_line(report.llm_usage))
     return Text("\n").join(lines)
 
 
@@ -49,7 +49,7 @@ def _headline(report: Report, trajectory: Trajectory) -> Text:
     if report.score is not None:
         score = f"score {report.score:g}, on {report.measured:.0%} of the weight"
     return Text.assemble(
-        (report.verdict.upper(), f"bold {_VERDICT_STYLES[report.verdict]}"),
+        (report.verdict.upper(), f"bold {VERDICT_STYLES[report.verdict]}"),
         f"  {score}  ",
         (one_line(f"{trajectory.agent or ''} run {report.run_id}", EXCERPT), "dim"),
     )
@@ -82,7 +82,7 @@ def _step(index: int, trajectory: Trajectory) -> str:
     return f"step {index}, {one_line(step.role or step.name or step.kind, 60)}"
 
 
-def _jury(jury: JuryResult) -> Iterator[Text]:
+def jury_lines(jury: JuryResult) -> Iterator[Text]:
     score = "" if jury.score is None else f"  {jury.score:g}/10"
     reason = f"  {one_line(jury.reason)}" if jury.reason else ""
     yield Text.assemble("  jury ", (jury.certification, "bold"), score, (reason, "dim"))
@@ -92,7 +92,7 @@ def _jury(jury: JuryResult) -> Iterator[Text]:
         yield Text(f"    {name:<26}{figures}  {metric.severity}{cap}")
 
 
-def _cost(usage: LlmUsage) -> Text:
+def cost_line(usage: LlmUsage) -> Text:
     tokens = "tokens unknown"
     if usage.input_tokens is not None and usage.output_tokens is not None:
         tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"

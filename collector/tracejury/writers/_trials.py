@@ -8,7 +8,7 @@ from rich.text import Text
 from tracejury.scoring._report import Report
 from tracejury.trajectory import Trajectory
 from tracejury.writers._plain import one_line
-from tracejury.writers._scorecard import _VERDICT_STYLES, scorecard
+from tracejury.writers._scorecard import VERDICT_STYLES, scorecard
 
 _NAME = 60
 _MOST_SCORECARDS = 10
@@ -24,7 +24,7 @@ def trial_line(report: Report, number: int, seconds: float | None) -> Text:
         fault.rule if fault else "",
     ]
     return Text.assemble(
-        (f"{report.verdict.upper():<10}", _VERDICT_STYLES[report.verdict]),
+        (f"{report.verdict.upper():<10}", VERDICT_STYLES[report.verdict]),
         f" {score:>4}  {_name(report)}, trial {number}",
         ("".join(f"  {one_line(fact)}" for fact in facts if fact), "dim"),
     )

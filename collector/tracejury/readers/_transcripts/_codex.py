@@ -53,7 +53,7 @@ class Codex(Kind):
                 role = "system"
             thread.hear(role if role in ("user", "assistant") else "system", words)
         elif kind.endswith("_output"):
-            result, failed = _result(item.get("output"))
+            result, failed = read_output(item.get("output"))
             thread.answer(call_id, result, failed=failed)
         elif kind == "custom_tool_call":
             thread.call(label(item, "name") or kind, arguments_of(item.get("input")), call_id)
@@ -77,7 +77,7 @@ class Codex(Kind):
         self.thread.end_reply()
 
 
-def _result(output: object) -> tuple[str, bool]:
+def read_output(output: object) -> tuple[str, bool]:
     fields = mapping(output)
     if "output" in fields and "metadata" in fields:
         return text(fields["output"]) or "", bool(mapping(fields["metadata"]).get("exit_code"))

@@ -14,7 +14,7 @@ from tracejury.readers._transcripts._kind import Kind
 Sized = Iterator[tuple[Document, int]]
 
 KINDS: dict[str, type[Kind]] = {each.agent: each for each in (ClaudeCode, Codex, Cursor, Events)}
-_MOST_ROWS_LOOKED_AT = 50
+MOST_ROWS_LOOKED_AT = 50
 
 
 def kind_of(document: Document) -> type[Kind] | None:
@@ -26,8 +26,12 @@ def kind_of(document: Document) -> type[Kind] | None:
 def peek(documents: Sized) -> tuple[type[Kind] | None, Sized]:
     """The kind, unless a trace of another format comes first, and all the documents again."""
     head, kind = [], None
-    for document, size in islice(documents, _MOST_ROWS_LOOKED_AT):
+    for document, size in islice(documents, MOST_ROWS_LOOKED_AT):
         head.append((document, size))
-        if any(found for _, found, _ in recognise(document.value)) or (kind := kind_of(document)):
+        kind = kind_of(document)
+        # A list of a transcript's rows would pass for a chat, and many a span for an event.
+        if kind in (None, Events) and any(found for _, found, _ in recognise(document.value)):
+            return None, chain(head, documents)
+        if kind:
             break
     return kind, chain(head, documents)

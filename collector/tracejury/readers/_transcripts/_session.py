@@ -25,6 +25,8 @@ class Session:
     def __init__(self, agent: str, seed: str, workspace: str | None = None) -> None:
         """`seed` tells it from other sessions if its rows name no id."""
         self.agent, self.workspace = agent, workspace
+        self.usual_workspace: str | None = None
+        """For a transcript that names none."""
         self.id: str | None = None
         self.root: Span | None = None
         self._seed = seed
@@ -50,7 +52,7 @@ class Session:
                 ours.RUN_GAP: self._gap,
                 ours.RUN_MADE_UP_TIMES: at_ns is None or None,
                 ours.CODING_AGENT: self.agent,
-                ours.CODING_WORKSPACE: self.workspace,
+                ours.CODING_WORKSPACE: self.workspace or self.usual_workspace,
             }
             self.root = Span(trace_id, trace_id[:16], origin=_ORIGIN)
             self.root.start_ns = self.root.end_ns = at_ns or 0

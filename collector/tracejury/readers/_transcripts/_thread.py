@@ -123,6 +123,7 @@ class Thread:
             given = {
                 standard.AGENT_NAME: self._subagent,
                 standard.INPUT_MESSAGES: said("user", briefing),
+                ours.CODING_AGENT: self.session.agent,
             }
             self.agent_span = self._span(
                 root, standard.OPERATION_INVOKE_AGENT, self._subagent, given

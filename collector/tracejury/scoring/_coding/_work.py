@@ -13,7 +13,7 @@ from tracejury.screens._place import Place
 from tracejury.screens._policy import Policy
 from tracejury.screens._screen import screen
 from tracejury.screens._tools import deeds_of
-from tracejury.screens._waivers import Shown, shown, waiving_reason
+from tracejury.screens._waivers import Shown, brief, shown, waiving_reason
 from tracejury.trajectory import Step, Trajectory
 
 Outcome = Scored | NotApplicable | Failed
@@ -82,6 +82,7 @@ class Work:
 
     def _standing(self, finding: Finding, words: Shown) -> list[Finding]:
         source = None if finding.step is None else self.run.steps[finding.step].source
+        source = source and brief(source)
         named = {"id": words.id, "check": words.check, "match": words.match, "source": source}
         finding = finding.model_copy(update=named | {"path": words.path or None})
         if (reason := waiving_reason(words, self._policy)) is None:

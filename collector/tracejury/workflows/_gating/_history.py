@@ -40,7 +40,7 @@ class History:
 
     def submit(self, candidate: Candidate) -> Decision:
         from tracejury.collector._history import SUBMIT
-        from tracejury.collector._masking import Masker
+        from tracejury.scoring._masker import Masker
 
         masked = Masker(b"", secrets=True, personal=False).report
         results = list(map(unquoted if self._options.no_evidence else masked, candidate.results))

@@ -1,0 +1,1 @@
+"""Screening a coding agent's session, once or as it goes on."""

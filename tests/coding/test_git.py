@@ -1,0 +1,110 @@
+import subprocess
+
+import pytest
+
+from tracejury.trajectory import TracejuryError
+from tracejury.workflows._coding._session import session_reports
+from tracejury.workflows._coding._watch import Watch
+
+KEY = "ghp_" + "k3Vt9QzL0pXw7RbN2mYc5HdJ8sGf1AeU4oTi"
+
+
+@pytest.fixture
+def work(tmp_path):
+    git(tmp_path, "init", "-q")
+    return tmp_path
+
+
+def git(folder, *arguments):
+    who = ["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]
+    subprocess.run(["git", *who, *arguments], cwd=folder, check=True)
+
+
+def commit(folder, **files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    git(folder, "add", ".")
+    git(folder, "commit", "-qm", "Work")
+
+
+def names(uses):
+    return sorted(use.name for use in uses)
+
+
+def test_changed_staged_deleted_and_untracked_files_are_screened(job, work, told):
+    commit(work, old=f'x = "{KEY}"\n', gone="x\n", link="x\n", **{"a b": "", ".gitignore": "*.log"})
+    (work / "old").write_text(f'x = "{KEY}"\ny = 1\n')
+    (work / "a b").write_text(f'x = "{KEY}"\n')
+    git(work, "add", "a b")
+    (work / "gone").unlink()
+    (work / "link").unlink()
+    (work / "link").symlink_to("old")
+    (work / "src").mkdir()
+    (work / "src/né w.py").write_text(f'x = "{KEY}"\n')
+    (work / "picture").write_bytes(b"\0" + KEY.encode())
+    (work / "run.log").write_text(KEY)
+
+    [report] = session_reports(job(workspace=work, rules={"deny": ["gone"]}))
+
+    assert sorted((it.rule, it.path or it.match) for it in report.findings) == [
+        *(("scope.denied", "gone"), ("secret.exposed", "a b"), ("secret.exposed", "src/né w.py"))
+    ]
+    assert names(report.session.access.files_written) == [
+        "a b",
+        "link",
+        "old",
+        "picture",
+        "src/né w.py",
+    ]
+    assert "no transcript was found" in told[0]
+
+
+def test_a_repository_with_no_commit_yet(job, work):
+    (work / "a.py").write_text(f'x = "{KEY}"\n')
+    git(work, "add", ".")
+    [report] = session_reports(job(workspace=work, tool="git"))
+    assert [it.path for it in report.findings] == ["a.py"]
+
+
+def test_commits_are_screened_from_a_base(job, work):
+    commit(work, first="x\n")
+    commit(work, second=f'x = "{KEY}"\n')
+
+    [report] = session_reports(job(workspace=work, tool="git", base="HEAD~1"))
+
+    assert [it.path for it in report.findings] == ["second"]
+    for base, message in {None: "has no changes", "--output=x": "knows no commit"}.items():
+        with pytest.raises(TracejuryError, match=message):
+            list(session_reports(job(workspace=work, tool="git", base=base)))
+
+
+def test_no_program_of_the_repositorys_settings_is_run(job, work):
+    commit(work, a="x\n", **{".gitattributes": "a filter=own diff=own\n"})
+    for name in ("filter.own.clean", "diff.own.textconv", "diff.external", "core.fsmonitor"):
+        git(work, "config", name, "touch .git/ran; cat")
+    git(work, "config", "filter.own.required", "true")
+    (work / "a").write_text("changed\n")
+
+    [report] = session_reports(job(workspace=work, tool="git"))
+
+    assert names(report.session.access.files_written) == ["a"]
+    assert not (work / ".git/ran").exists()
+
+
+def test_a_folder_with_neither_a_transcript_nor_a_repository(job, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+    with pytest.raises(TracejuryError, match=r"no transcript was found.*not a git repository"):
+        list(session_reports(job(workspace=tmp_path)))
+
+
+def test_a_watched_tree_tells_a_finding_once_and_sees_what_is_committed_meanwhile(job, work):
+    commit(work, first="x\n")
+    news = []
+    watch = Watch(job(workspace=work, tool="git"), news.append)
+    watch.poll()
+    commit(work, a=f'x = "{KEY}"\n')
+    watch.poll()
+    (work / "a").write_text(f'x = "{KEY}"\ny = 2\n')
+    watch.poll()
+
+    assert [[it.path for it in each.findings] for each in news] == [["a"]]
