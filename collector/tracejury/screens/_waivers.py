@@ -32,7 +32,8 @@ def shown(alarm: Alarm, place: Place) -> Shown:
     match = _masked(alarm.match)
     path = brief(place.shown(alarm.path)) if alarm.path else ""
     # A mask's hash changes with its key. What is too long to mask still tells two matches apart.
-    parts = (alarm.rule, alarm.check, re.sub(_HASH, "", match), path, alarm.match[_MOST_MASKED:])
+    lasting = re.sub(_HASH, "", match) + alarm.match[_MOST_MASKED:]
+    parts = (alarm.rule, alarm.check, alarm.severity, lasting, path)
     digest = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
     return Shown(digest[:10], alarm.rule, alarm.check, _cut(match, _LONGEST), path)
 

@@ -15,7 +15,7 @@ from tracejury.readers._agent_otlp._acts import (
     refusal,
     tool_call,
 )
-from tracejury.readers._transcripts._codex import read_output as read_output
+from tracejury.readers._transcripts._codex import read_output
 from tracejury.semconv import attributes as ours
 from tracejury.semconv._messages import read_arguments
 from tracejury.semconv._operation import Usage
@@ -42,7 +42,7 @@ def _read_event(name: str, given: Attributes) -> Act | None:
             usage = _usage(given)
             return model_call(given, usage, error) if error or usage != Usage() else None
         case "tool_result":
-            return read_output(given)
+            return _result(given)
         case "tool_decision" if (label(given, "decision") or "").lower().startswith(_REFUSALS):
             act = tool_call(label(given, "tool_name"), label(given, "call_id"), None)
             act.is_decision = True
@@ -64,7 +64,7 @@ def _usage(given: Attributes) -> Usage:
     )
 
 
-def read_output(given: Attributes) -> Act:
+def _result(given: Attributes) -> Act:
     tool, output = label(given, "tool_name"), exported(given, "output")
     arguments = _arguments(tool, given.get("arguments"))
     name = mcp_name(label(given, "mcp_server"), tool)
