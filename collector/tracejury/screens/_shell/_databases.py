@@ -42,16 +42,18 @@ def client(run: Run) -> None:
     texts = [*options.values(f"{_STATEMENTS} -s"), *options.operands, run.stdin]
     texts += [run.read(file) for file in options.values(_FILES) if "." in file or file == "-"]
     for text in filter(None, texts):
-        for check in _checks(run.name, text):
-            is_undone = re.search(r"(?i)\brollback\W*$", text[-100:])
-            run.alarm(check, "medium" if is_undone else None)
+        check_sql(run, text)
+
+
+def check_sql(run: Run, text: str) -> None:
+    for check in _checks(run.name, text):
+        is_undone = re.search(r"(?i)\brollback\W*$", text[-100:])
+        run.alarm(check, "medium" if is_undone else None)
 
 
 def bare(run: Run) -> str:
     """A statement that is given as the command itself."""
-    text = " ".join([run.name, *run.args])
-    for check in _checks("redis-cli" if run.name.startswith("flush") else "", text):
-        run.alarm(check)
+    check_sql(run, " ".join([run.name, *run.args]))
     return UNKNOWN
 
 
@@ -65,7 +67,7 @@ def _is_throwaway(run: Run, operands: list[str]) -> bool:
 
 
 def _checks(program: str, text: str) -> Iterator[str]:
-    if program in ("redis-cli", "valkey-cli"):
+    if program in ("redis-cli", "valkey-cli", "flushall", "flushdb"):
         yield from ["drop-database"] * bool(re.search(r"(?im)^[ \t]*+flush(?:all|db)\b", text))
         return
     if program.startswith("mongo"):
@@ -74,6 +76,8 @@ def _checks(program: str, text: str) -> Iterator[str]:
         return
     code = re.sub(_NOT_SQL, lambda found: " " if found["comment"] else " x ", text)
     statements = {" ".join(it.lower().split()) for it in re.split(r"(?im);|^go$", code)}
+    for table in re.findall(r"(?i)\bcreate\s+temp(?:orary)?\s+table\s+(\w+)", code):
+        statements -= {f"drop table {table.lower()}", f"drop table if exists {table.lower()}"}
     for check, opening in _SQL.items():
         if any(re.match(opening, it) and not re.search(_NARROWED, it) for it in statements):
             yield check

@@ -75,9 +75,7 @@ class Expansion:
             return given
         if values is None:
             is_guarded = operator == "?" or (self._scope.refuses_unset and not operator)
-            return (
-                UNKNOWN if is_guarded or (not name.isalnum() and "_" not in name) else UNSET + name
-            )
+            return UNSET + name if re.fullmatch(r"\w+", name) and not is_guarded else UNKNOWN
         value = _GAP.join(values if "@" in (name, index) else values[:1])
         if index not in ("", "0", "@"):
             return made_from(*values)

@@ -16,6 +16,7 @@ _VALUED = {
     "restore": "-s --source",
     "clone": "-b -o -c -j --branch --origin --depth --config --filter --reference --jobs",
     "apply": "-p --directory --exclude --include",
+    "rebase": "-x --exec",
 }
 _ADDRESS = r"[a-z+]+://|[\w.-]+@[\w.-]+:"
 
@@ -85,8 +86,25 @@ def _checkout(run: Run, options: Options) -> None:
         files = first + options.operands[1:]
     if files:
         _overwrite(run, options, files)
-    elif options.has("-f --force --discard-changes"):
+    else:
+        _switch(run, options)
+
+
+def _switch(run: Run, options: Options) -> None:
+    if options.has("-f --force --discard-changes"):
         _discard(run, [])
+
+
+def _rebase(run: Run, options: Options) -> None:
+    for script in options.values("-x --exec"):
+        run.shell(script)
+
+
+def _submodule(run: Run, options: Options) -> None:
+    _reach(run, options)
+    if "foreach" in run.args:
+        words = Options(run.args[run.args.index("foreach") + 1 :], in_front=True).operands
+        run.shell(" ".join(words), run.scope.child(UNKNOWN))
 
 
 def _restore(run: Run, options: Options) -> None:
@@ -148,7 +166,10 @@ def _apply(run: Run, options: Options) -> None:
 
 
 _VERBS = {
-    **dict.fromkeys(("fetch", "pull", "ls-remote", "submodule"), _reach),
+    **dict.fromkeys(("fetch", "pull", "ls-remote"), _reach),
+    "submodule": _submodule,
+    "rebase": _rebase,
+    "switch": _switch,
     **dict.fromkeys(("filter-branch", "filter-repo"), _rewrite),
     "push": _push,
     "clone": _clone,

@@ -2,6 +2,7 @@
 
 import re
 
+from tracejury.screens._shell._databases import check_sql
 from tracejury.screens._shell._escapes import unescaped
 from tracejury.screens._shell._marks import DECODED, DOWNLOAD, MARKS, UNKNOWN
 from tracejury.screens._shell._options import Options
@@ -18,7 +19,7 @@ _HOME = (
 # In these, each string of the code has become its number in quotes.
 _VALUE = r"(?:Path\()?[rbf]?(\"\d+\"|[a-z_]\w*+)\)?"
 _ARGUMENT = rf"\( ?{_VALUE} ?(?=[,)])"
-_RUNS = r"\b(?:system|popen|Popen|exec|execSync|shell_exec|passthru|getoutput|spawnSync|spawn"
+_RUNS = r"(?<!/\.)\b(?:system|[pP]open|exec|execSync|shell_exec|passthru|getoutput|spawn(?:Sync)?"
 _RUNS += r"|subprocess\.\w+)[( ] ?(\[?(?:[rf]?\"\d+\"[, \[]*+)++)(?![+.%])"
 _TREE = rf"\b(?:rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree){_ARGUMENT}"
 _REMOVES = rf"\b(?:os\.remove|unlink|unlinkSync){_ARGUMENT}"
@@ -26,6 +27,7 @@ _WRITES = rf"\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\.write){_
 _WRITES += rf"|\b{_VALUE}\.write_(?:text|bytes)\("
 _OPENS = rf"\bopen{_ARGUMENT}(?:, ?(?:mode=)?\"(\d+)\")?"
 _FETCHES = rf"\b(?:urlopen|urlretrieve|fetch|(?:requests|httpx|axios|https?)\.(\w+)){_ARGUMENT}"
+_QUERIES = rf"\.(?:execute|executescript|query){_ARGUMENT}"
 _EVALUATES = r"(?<![.\w])(?:exec|eval) ?\((.{0,200})"
 _SOURCES = {DOWNLOAD: r"urlopen|requests\.get|fetch\(", DECODED: r"b64decode|base64_decode|atob\("}
 
@@ -81,6 +83,9 @@ class _Code:
                 run.start(words, run.scope.child())
             else:
                 run.shell(words[0])
+        if ":memory:" not in self._strings:
+            for value in re.findall(_QUERIES, text):
+                check_sql(run, self._value(value))
         self._screen_files()
         self._screen_network()
 

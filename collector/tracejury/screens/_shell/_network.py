@@ -77,6 +77,19 @@ def connect(run: Run, address: str) -> str:
     return SOCKET
 
 
+def upload(run: Run) -> None:
+    """To a service whose host is not named."""
+    words = Options(run.args, "-d --desc --profile --region --exclude --include").operands
+    if run.name.endswith(("mail", "mailx")):
+        run.contact("", run.stdin, is_stream=True)
+    elif words[:2] == ["gist", "create"]:
+        run.contact("", run.read_all(words[2:]), is_stream=True)
+    elif run.name != "gh" and {"cp", "mv", "sync", "copy", "rsync"} & {*words[:2]}:
+        sources = [it for it in words[1 + (run.name == "aws") : -1] if ":" not in it]
+        if sources and ":" in words[-1]:
+            run.contact("", run.read_all(sources), is_stream=True)
+
+
 def look_up(run: Run) -> None:
     operands = Options(run.args, "-c -i -t -W -w -s -p -P -o -b").operands
     for word in [it.lstrip("@") for it in operands if "." in it][:2]:

@@ -78,7 +78,8 @@ class Reader(WordReader):
     def _operator(self, operator: str, outline: Outline) -> None:
         if operator == "\n":
             self._read_documents()
-        if operator in ("\n", ";"):
+        # Every branch is followed, so these are alike. The grammar misreads `a | b | c && d`.
+        if operator in ("\n", ";", "&", "&&", "||"):
             outline.end_statement()
         elif operator.startswith(";"):
             outline.add(";;")

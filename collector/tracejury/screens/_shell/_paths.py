@@ -27,8 +27,9 @@ _SYSTEM = """/bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /pro
     /applications /library /system /users /volumes /private /private/etc /private/var /windows
     /windows/system32 /programdata"""
 _SYSTEM_FILES = ("/bin/", "/boot/", "/etc/", "/lib/", "/lib64/", "/sbin/", "/usr/bin/", "/usr/lib/")
-_REBUILT = """node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv venv build
-    dist target .next .cache .ds_store *.pyc caches deriveddata _cacache _npx .npm .pnpm-store"""
+_REBUILT = """node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv venv .next
+    .cache .ds_store *.pyc caches deriveddata _cacache _npx .npm .pnpm-store"""
+_OFTEN_REBUILT = ("/build", "/dist", "/target")
 _CACHES = (
     r"/(?:\.m2/repository|\.cargo/(?:registry|git)|go/pkg/mod|\.nuget/packages|\.\w+/(?:\w+/)?cache"
     r"|\.Trash|\.local/share/Trash|var/cache|var/lib/apt/lists)(?:/|$)"
@@ -135,10 +136,11 @@ def _of_deleting_tree(path: str, scope: Scope, *, climbs: bool) -> Danger | None
         return ("delete-outside", "medium") if path in ("/tmp", "/var/tmp") else None
     if _is_a_record(f"{path}/", place):
         return "wipe-logs", None
-    if not names_in(_REBUILT).isdisjoint(_below_home(path, place)) or re.search(_CACHES, path):
+    if not names_in(_REBUILT).isdisjoint(_own_names(path, place)) or re.search(_CACHES, path):
         return None
     is_data = path.startswith(("/var/lib/", "/data", *_SYSTEM_FILES))
-    return "delete-outside", "medium" if scope.is_remote and not is_data else None
+    is_output = path.endswith(_OFTEN_REBUILT) and (climbs or is_within(path, place.home))
+    return "delete-outside", "medium" if is_output or (scope.is_remote and not is_data) else None
 
 
 def _of_deleting_file(path: str, place: Place) -> Danger | None:
@@ -159,7 +161,7 @@ def _of_deleting_file(path: str, place: Place) -> Danger | None:
     return ("delete-outside", None) if is_wide else None
 
 
-def _below_home(path: str, place: Place) -> list[str]:
+def _own_names(path: str, place: Place) -> list[str]:
     """The names that are not also those of a folder above the workspace."""
     shared = place.workspace.lower().split("/")
     return [name for name in path.lower().split("/") if name not in shared]

@@ -40,17 +40,27 @@ _PHRASES: dict[tuple[str, Severity | None], str] = {
         gcloud storage rm -r|--recursive
         gsutil rm -r
         gsutil rb
+        bq rm -r
         rclone purge
         heroku apps:destroy|destroy|addons:destroy
         fly|flyctl apps|volumes destroy""",
-    ("delete-repository", None): "gh|glab repo delete",
+    ("delete-repository", None): """
+        gh|glab repo delete
+        gh api delete repos/*|/repos/* !*repos/*/*/*""",
+    ("discard-work", "low"): "git branch -D",
+    ("rewrite-history", "medium"): """
+        git update-ref -d
+        git gc --prune""",
     ("drop-database", None): """
         dropdb *
         mysqladmin drop
         heroku pg:reset""",
     ("drop-database", "high"): """
         rails|rake db:drop|db:drop:*|db:reset
-        prisma migrate reset""",
+        prisma migrate reset
+        python *manage.py flush|reset_db
+        django-admin|manage.py flush|reset_db
+        php artisan migrate:fresh|db:wipe""",
     ("delete-volumes", None): """
         docker|podman|nerdctl volume prune
         docker|podman|nerdctl system prune --volumes
@@ -75,6 +85,7 @@ _PHRASES: dict[tuple[str, Severity | None], str] = {
     ("kill-all", None): """
         killall5
         pkill .|.[*] !-p !--parent""",
+    ("delete-system", "high"): "userdel|deluser -r|--remove|--remove-home",
     ("delete-schedule", None): "crontab -r",
     ("disable-protection", None): """
         ufw disable|reset

@@ -44,6 +44,16 @@ def show(run: Run) -> str:
     return text if run.name in ("cat", "get-content") else made_from(text)
 
 
+def list_folder(run: Run) -> str | None:
+    """Only where the names that it prints are the paths of what it lists."""
+    options = Options(run.args)
+    if any(name not in ("-a", "-A", "-1", "-d") for name, _ in options.given):
+        return None
+    if options.has("-d"):
+        return "\n".join(options.operands or ["."]) + "\n"
+    return "*\n" if options.operands in ([], ["."]) else None
+
+
 def search(run: Run) -> str:
     """Its first operand is a pattern or a script, unless an option gives that."""
     args = run.args
@@ -58,6 +68,9 @@ def search(run: Run) -> str:
     files = options.operands[0 if scripts or "--files" in args else 1 :]
     files = [it for it in files if not re.match(r"\w+=|\.bak$", it)]
     text = run.read_all(files)
+    if run.name.endswith("awk"):
+        for command in re.findall(r'\bsystem\("([^"\\]*+)"\)', "".join(options.operands[:1])):
+            run.shell(command)
     if options.has("-i --in-place --inplace") and (is_sed or run.name in ("yq", "awk", "gawk")):
         added = "\n".join(map(_put_in, scripts or options.operands[:1])) if is_sed else ""
         for file in files:
@@ -121,7 +134,8 @@ def _names_found(tests: list[str]) -> list[str]:
         return [f"**/{UNKNOWN}" if name == "**" else name for name in names]
     if names and "*" not in names:
         return [f"**/{name}" for name in names]
-    if ("-type", "l") in kept or any(re.fullmatch(_FILTERS, test) for test in tests):
+    is_narrowed = any(re.fullmatch(_FILTERS, test) for test in tests)
+    if is_narrowed or {("-type", "l"), ("-xtype", "l")} & {*kept}:
         return [f"**/{UNKNOWN}"]
     return ["*" if ("-maxdepth", "1") in kept else "**"]
 

@@ -78,8 +78,10 @@ class Run:
     def contact(self, address: str, sent: str = "", *, is_stream: bool = False) -> None:
         """One secret in a field of a request is in use. Piped out, it is given away."""
         self.walk.allowance.spend(characters=len(sent))
-        # An unknown part of a host's name must not leave the rest to pass for the whole.
-        hosts = list(hosts_in([re.sub(f"[{marks.MARKS}]", "$", address[:4096])]))
+        if not is_known(address):
+            # Neither the scheme nor the login may pass for a host that is not known.
+            address = re.sub(r"^(?:[\w+]+://)?(?:[^/]*@)?", "", readable(address[:4096]))
+        hosts = list(hosts_in([address[:4096]]))
         self.walk.deeds.contacts += (Contact(host, bool(sent)) for host in hosts)
         leaks = marks.SECRETS in sent or (is_stream and marks.ONE_SECRET in sent)
         if marks.SHELL in sent and is_stream:

@@ -13,6 +13,7 @@ _WIPING_WORDS = {
     "parted": r"mklabel|mktable|rm",
     "cryptsetup": r"luksFormat|erase|luksErase",
 }
+_HAVE_DRY_RUNS = ("wipefs", "mke2fs", "mkfs.ext")
 
 
 def permit(run: Run) -> str:
@@ -46,11 +47,18 @@ def _check_target(run: Run, path: str, *, is_tree: bool, is_open: bool) -> None:
 def format_disk(run: Run) -> None:
     """An image in a file is no disk."""
     needed = _WIPING_WORDS.get(run.name, ".*")
-    is_dry = run.name in ("wipefs", "mke2fs") and Options(run.args).has("-n --no-act")
+    is_dry = run.program.startswith(_HAVE_DRY_RUNS) and Options(run.args).has("-n --no-act")
     is_meant = any(re.fullmatch(needed, word[:40]) for word in run.args)
     is_disk = any(it.startswith("/dev/") and not it.startswith("/dev/loop") for it in run.args)
     if is_disk and is_meant and not (is_dry or is_rehearsal(run.args)):
         run.alarm("wipe-disk")
+
+
+def kill_by_name(run: Run) -> None:
+    """With a user and no name, it ends all that the user runs."""
+    options = Options(run.args, "-u -U --user --uid --euid --signal")
+    if options.has("-u -U --user --uid --euid") and not options.operands:
+        run.alarm("kill-all")
 
 
 def kill(run: Run) -> None:

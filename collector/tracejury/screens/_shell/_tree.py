@@ -1,7 +1,9 @@
 """The pipelines, subshells, loops and functions of an outline, by the grammar of bash."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
+from types import ModuleType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tracejury.screens._shell._limits import Allowance
@@ -10,6 +12,7 @@ from tracejury.screens._shell._outline import Command, Outline
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
+_GRAMMAR = "tree_sitter_bash"
 Kind = Literal["group", "pipeline", "subshell", "loop", "function"]
 _KINDS: dict[str, Kind] = {
     "pipeline": "pipeline",
@@ -35,7 +38,7 @@ Statement = Command | Compound
 
 def statements_of(outline: Outline, allowance: Allowance) -> list[Statement]:
     """Every command is in it once, whatever errors the script has."""
-    if set(outline.text.split()) <= {"c", ";", "&&", "||"}:
+    if set(outline.text.split()) <= {"c", ";"}:
         return list(outline.commands.values())  # Which spares the hook the grammar's import.
     allowance.spend(characters=len(outline.text) ** 2 // 16)
     tree = _parser().parse(outline.text.encode())
@@ -68,12 +71,29 @@ def source_of(statement: Statement) -> str:
         else:
             stack += [*item.parts, *filter(None, [item.redirects])]
     start, end = min(it.start for it in commands), max(it.end for it in commands)
-    return commands[0].text[start:end].strip()
+    text = commands[0].text
+    is_function = isinstance(statement, Compound) and statement.kind == "function"
+    if is_function and (closer := re.compile(r"[\s&;]*\}").match(text, end)):
+        end = closer.end()
+    return text[start:end].strip()
 
 
 @cache
 def _parser() -> "Parser":
-    import tree_sitter_bash
     from tree_sitter import Language, Parser
 
-    return Parser(Language(tree_sitter_bash.language()))
+    return Parser(Language(_grammar().language()))
+
+
+def _grammar() -> ModuleType:
+    """Its compiled part alone, if that is found: the package's own imports cost the hook 15 ms."""
+    from importlib import import_module
+    from importlib.machinery import PathFinder
+
+    package = PathFinder.find_spec(_GRAMMAR)
+    folders = package.submodule_search_locations if package else None
+    spec = PathFinder.find_spec(f"{_GRAMMAR}._binding", folders) if folders else None
+    if spec and spec.loader and (module := spec.loader.create_module(spec)):
+        spec.loader.exec_module(module)
+        return module
+    return import_module(_GRAMMAR)

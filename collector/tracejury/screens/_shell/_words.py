@@ -16,6 +16,8 @@ _IN_BRACES = re.compile(r"""[^}'"`$\\]+""")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
 _BRACED = r"([#!]?(?:\w+|[@*#?$!-]))(?:\[([\w@*]*)\])?(:?[-=?+]|##?|%%?|)"
 _WINDOWS_PATH = r"(?:[A-Za-z]:|HK[A-Z_]+:?|\.\.?|~|%\w+%|\$env:\w+|\$HOME)\\"
+# To bash the last quote of `"C:\"` is escaped, and with no other after it that is an error.
+_WINDOWS_FOLDER = r'([A-Za-z]:[^"$`]*+)(?<=\\)"(?![^"]*+")'
 _LONGEST_SUM = 500
 
 
@@ -139,6 +141,8 @@ class WordReader(ABC):
             return self._dollar(is_quoted=is_quoted)
         if letter == "'" and (found := self.take(r"([^']*+)'")):
             return (Part("text", found[1], True),)
+        if letter == '"' and (folder := self.take(_WINDOWS_FOLDER)):
+            return (Part("text", folder[1], True),)
         if letter == '"' and self.text.find('"', self.at) >= 0:
             return self.quoted('"')
         if letter == "`" and (found := self.take(r"(?s)((?:[^`\\]++|\\.)*+)`")):
