@@ -9,13 +9,13 @@ from opentelemetry.trace import Span
 
 from tracejury.governance import _approval
 from tracejury.governance._account import Account
-from tracejury.governance._budget import ruling_of
 from tracejury.governance._call import Call
 from tracejury.governance._context import is_governed
 from tracejury.governance._costs import filled_in
 from tracejury.governance._decisions import mark, outline, raised
 from tracejury.governance._events import Decision, Request, Stop
 from tracejury.governance._identity import Identity
+from tracejury.governance._layers import ruling_of
 from tracejury.governance._progress import Result
 from tracejury.governance._rules import Approver, Ruling
 from tracejury.governance._seams import Caller, Refusal

@@ -7,9 +7,10 @@ from opentelemetry.trace import SpanContext
 
 from tracejury.governance import _ticket
 from tracejury.governance._account import Account, Governor
-from tracejury.governance._budget import Budget, within
+from tracejury.governance._budget import Budget
 from tracejury.governance._costs import ModelUse
 from tracejury.governance._identity import Identity
+from tracejury.governance._layers import within
 from tracejury.governance._seams import Hold, SharedLimit
 from tracejury.governance._ticket import Ticket
 from tracejury.semconv._operation import Kind

@@ -12,7 +12,7 @@ from opentelemetry.trace import StatusCode, get_current_span
 from tracejury.governance import _unwinding
 from tracejury.governance._account import Governor
 from tracejury.governance._admission import admit
-from tracejury.governance._budget import Budget, check_budget, ruling_of
+from tracejury.governance._budget import Budget, check_budget
 from tracejury.governance._call import Call
 from tracejury.governance._context import (
     OWN_SCOPE,
@@ -26,6 +26,7 @@ from tracejury.governance._costs import ModelUse, is_reported, tokens_in
 from tracejury.governance._early import foreseen
 from tracejury.governance._errors import Failure, Halted
 from tracejury.governance._events import Stop
+from tracejury.governance._layers import ruling_of
 from tracejury.governance._progress import Result
 from tracejury.governance._settlement import end, pause
 from tracejury.semconv import _standard as standard

@@ -7,6 +7,7 @@ from typing import Any
 
 import re2
 
+from tracejury.redaction._patterns import lazily
 from tracejury.redaction._personal import (
     AFTER_LABEL,
     ID_WORDS,
@@ -34,23 +35,23 @@ _SHAPES = {
     ),
 }
 _LETTER = "A-Za-z0-9À-ÖØ-öø-ɏ"
-_EMAIL = (
+_EMAIL = lazily(
     rf"(?<![{_LETTER}_])(?P<email>[{_LETTER}_][{_LETTER}_.+-]{{0,63}}+(?:@|%40)"
     rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}[A-Za-z]{{2,24}})"
 )
-_AT = rf"(?:@|%40)(?=[{_LETTER}-]{{1,63}}+\.(?:[A-Za-z]{{2}}|[{_LETTER}-]{{1,63}}+\.))"
+_AT = lazily(rf"(?:@|%40)(?=[{_LETTER}-]{{1,63}}+\.(?:[A-Za-z]{{2}}|[{_LETTER}-]{{1,63}}+\.))")
 _ADDRESS_HINT = r"[^\s\"](?:@|%40)[^\s.\"]+\.|\\u00(?:40|2[27bB])"
 _LONGEST_LOCAL_PART, _LONGEST_DOMAIN = 64, 255
 # A login to a host, and a picture for dense screens.
-_NO_ADDRESS = re.compile(r"git@|.*@\dx\.\w+\Z")
-_IN_AUTHORITY = re.compile(r"://[^\s/@\"',;]*\Z")
-_NO_PHONE = re.compile(r"\+\d+\.\d+\Z|\+?\d{4}-\d\d-\d\d(?!\d)")
+_NO_ADDRESS = lazily(r"git@|.*@\dx\.\w+\Z")
+_IN_AUTHORITY = lazily(r"://[^\s/@\"',;]*\Z")
+_NO_PHONE = lazily(r"\+\d+\.\d+\Z|\+?\d{4}-\d\d-\d\d(?!\d)")
 _SUBSCRIBER = 9
 """The last digits of a phone number, which stay the same with and without its country's code."""
-_LABEL = re.compile(rf"(?:\b{_PHONE_WORDS}s?|{ID_WORDS}|card|\bcc|\bpan)(?: numbers?| no| num)?\Z")
-_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_LABEL = lazily(rf"(?:\b{_PHONE_WORDS}s?|{ID_WORDS}|card|\bcc|\bpan)(?: numbers?| no| num)?\Z")
+_WORD_BREAK = lazily(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 # The letter of `\n` is no part of the next word, and the kind in a mask is no label.
-_NOT_TEXT = re.compile(r"\\[nrt]|%(?:20|2[2C]|3[ACD])|\[secret:\w{1,64}:\w{1,64}\]")
+_NOT_TEXT = lazily(r"\\[nrt]|%(?:20|2[2C]|3[ACD])|\[secret:\w{1,64}:\w{1,64}\]")
 
 
 def may_identify(data: bytes) -> bool:
@@ -93,9 +94,9 @@ def _label(name: str) -> str:
 def _addresses(text: str) -> Iterator[Secret]:
     """Looks only around each at sign, since nearly any word could start an address."""
     position = 0
-    while at := _compiled(_AT).search(text, position):
+    while at := _AT.search(text, position):
         first = max(position, at.start() - _LONGEST_LOCAL_PART)
-        match = _compiled(_EMAIL).search(text, first, at.end() + _LONGEST_DOMAIN)
+        match = _EMAIL.search(text, first, at.end() + _LONGEST_DOMAIN)
         position = match.end() if match else at.end()
         if match and not _NO_ADDRESS.match(match[0]):
             start = match.start()
@@ -122,11 +123,6 @@ def _real_length(kind: str, number: str) -> int:
             (len(each) for each in tries if passes_check(kind, each, check_country=False)), 0
         )
     return len(number) if passes_check("luhn" if kind == "card" else kind, number) else 0
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
 
 
 @cache

@@ -15,6 +15,7 @@ from tracejury.redaction._identifying import (
     may_identify,
     one_spelling,
 )
+from tracejury.redaction._patterns import lazily
 from tracejury.redaction._personal import personal_mask
 from tracejury.redaction._secrets import (
     any_secret_name,
@@ -29,10 +30,11 @@ KEY_VARIABLE = "TRACEJURY_MASK_KEY"
 # Without a key, a short password could be guessed from its hash.
 _PROCESS_KEY = os.urandom(32)
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-_SCALAR = re.compile(rf"{_STRING}|-?\d[\d.eE+-]*")
+_ONE_SCALAR = rf"{_STRING}|-?\d[\d.eE+-]*"
+_SCALAR = lazily(_ONE_SCALAR)
 # Parsed headers and forms hold a list of values under each name.
 _SCALARS = rf"\[(?:\s*+(?:{_STRING}|\d{{7,}}+)\s*+,?)++\]"
-_JSON_ITEM = re.compile(rf"({_SCALAR.pattern})(?:(\s*:\s*)({_SCALAR.pattern}|{_SCALARS}))?")
+_JSON_ITEM = lazily(rf"({_ONE_SCALAR})(?:(\s*:\s*)({_ONE_SCALAR}|{_SCALARS}))?")
 _SMALLEST_CODE, _SMALLEST_CARD = 1000, 10**13
 _MOST_PASSES = 4
 _MOST_CACHED = 4096

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 
+from tracejury.redaction._patterns import lazily
 from tracejury.redaction._secrets import Secret
 
 ID_WORDS = (
@@ -19,7 +20,7 @@ NATIONAL_NUMBERS = {
     "cn_ric": r"[1-8]\d{16}[\dX]",
     "it_codicefiscale": r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]",
 }
-_CANDIDATES = re.compile(
+_CANDIDATES = lazily(
     rf"""(?<![A-Za-z0-9.-])(?:
         (?P<card>[2-6]\d{{3}}(?:(?P<gap>[ -])\d{{4,6}}(?:(?P=gap)\d{{4,5}}){{1,2}}|\d{{11,12}}))
       | {"|".join(f"(?P<{kind}>{shape})" for kind, shape in NATIONAL_NUMBERS.items())}
@@ -30,9 +31,9 @@ _CANDIDATES = re.compile(
 )
 _LETTERS, _HASH_LENGTH = "ABCDEF", 18
 _KINDS = "|".join(["card", "identity_number", *NATIONAL_NUMBERS]).upper()
-_MASKED = re.compile(rf"\[secret:({_KINDS}):[{_LETTERS}]+\]")
-_SOME_DIGITS = re.compile(r"\d\d")
-_CARD_WORD = re.compile(
+_MASKED = lazily(rf"\[secret:({_KINDS}):[{_LETTERS}]+\]")
+_SOME_DIGITS = lazily(r"\d\d")
+_CARD_WORD = lazily(
     r"(?i)card|\bcc|\bpan\b|visa|amex|cart[aeã]|karte|kaart|tarjeta|карт|卡|カード|카드"
 )
 _NEARBY = 60

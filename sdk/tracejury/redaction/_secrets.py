@@ -1,11 +1,12 @@
 """Finding secrets in text: by their own format, or by the name that they are given."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 import re2
+
+from tracejury.redaction._patterns import lazily
 
 # One kind for all that only its surroundings give away, so that its mask is the same everywhere.
 CREDENTIAL = "credential"
@@ -55,18 +56,18 @@ _options = re2.Options()
 _options.encoding = re2.Options.Encoding.LATIN1
 _UNION = re2.compile("|".join(_ALTERNATIVES.values()).encode(), _options)
 
-_SECRET_NAME = re.compile(rf"{_NAME}\Z")
-_CURSOR_NAME = re.compile(
+_SECRET_NAME = lazily(rf"{_NAME}\Z")
+_CURSOR_NAME = lazily(
     r"(?i)(?:page|pagination|next|continuation|cursor|sync|idempotency|[be]os|pad|unk|stop)"
     r"[ _-]?token\Z"
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazily(
     r"(?i)\$\{.*\}|(?-i:\$[A-Z_]+)|\{.*\}|<.*>|\[.*\]|%s|[*x.•\s]*"
     r"|none|null|true|false|redacted|required|str|string"
 )
-_SCHEME = re.compile(r"(?i)(?:bearer|basic|token) +")
-_QUOTED = re.compile(rb"""(\\{0,7}["'])((?:\\.|[^\\\r\n]){0,4096}?)\1""")
-_BARE = re.compile(rb"""(?i:(?:bearer|basic|token) +)?[^\s"'`\\,;&<>()\[\]{}]{1,4096}+(?![(\[{])""")
+_SCHEME = lazily(r"(?i)(?:bearer|basic|token) +")
+_QUOTED = lazily(rb"""(\\{0,7}["'])((?:\\.|[^\\\r\n]){0,4096}?)\1""")
+_BARE = lazily(rb"""(?i:(?:bearer|basic|token) +)?[^\s"'`\\,;&<>()\[\]{}]{1,4096}+(?![(\[{])""")
 _LONGEST_NAME = 32
 
 
