@@ -1,11 +1,14 @@
 """Where the command starts. The hook runs before every tool call, and cannot wait for typer."""
 
+import gc
 import sys
 
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"]:
-        sys.exit(_hook(sys.argv[2:]))
+        code = _hook(sys.argv[2:])
+        gc.freeze()  # Spares the search for garbage when Python exits.
+        sys.exit(code)
     from tracejury.cli._app import main as run_command
 
     run_command()

@@ -28,7 +28,7 @@ def objections(
     if deeds.writes:
         from tracejury.workflows._hook._guard import guard_alarms
 
-        guarding = guard_alarms(deeds.writes, options, project_roots(payload, place))
+        guarding = guard_alarms(deeds, options, project_roots(payload, place))
         unwaivable = Policy()
         held[:0] = [(it._replace(match=place.shown(it.match)), unwaivable) for it in guarding]
     lines: list[str] = []
