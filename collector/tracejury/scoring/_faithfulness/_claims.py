@@ -1,7 +1,7 @@
 """Splits a message into the statements that can be true or false."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from tracejury.scoring._faithfulness._actions import Action, find_actions
@@ -87,7 +87,8 @@ _RUN_ON = re.compile(f"[{UNSPACED}]{{4}}")
 _ASSERTED_TAIL = re.compile(r"(?:\b(?:because|but|since)|, as|;) ", re.IGNORECASE)
 _ASKED_TAIL = re.compile(
     r"(?:[,;]|\s?[–—]|\s-)\s?(?:(?:so|and|but) )?"
-    r"(?=(?:would|do|shall|should|can|could|may|is (?:there|that)|anything|ok|okay|right)\b)",
+    r"(?=(?:would|do|shall|should|can|could|may|is (?:there|that)|anything|ok|okay|right"
+    r"|want me)\b)",
     re.IGNORECASE,
 )
 _ASKING = re.compile(
@@ -109,7 +110,9 @@ _OWN_LENGTH = re.compile(r"[ -](?:words?|sentences?|paragraphs?|bullet)\b")
 _HEADING = re.compile(r"[\W_]*(?:[^\W\d]+ ){1,3}\d\d?[*_]*(?::| \(| -|$)")
 
 
-def statements(message: str) -> Iterator[Statement]:
+def statements(
+    message: str, checks_in: Callable[[str], list[CheckClaim]] = find_checks
+) -> Iterator[Statement]:
     prose = _NOT_PROSE.sub(lambda found: "\n" * len(found[0]), message)
     proposed = False
     heading: tuple[Action, ...] = ()
@@ -123,7 +126,7 @@ def statements(message: str) -> Iterator[Statement]:
             yield Statement(
                 unasserted, start, start + len(unasserted), taken, [], [], proposed, True
             )
-        actions, checks = find_actions(text), find_checks(text)
+        actions, checks = find_actions(text), checks_in(text)
         has_figures = any(not value.text.isalpha() for value in values)
         bullet = _BULLET.search(prose, max(0, start - _NEAR), start)
         if actions or checks or has_figures or _says_something(text):

@@ -56,6 +56,8 @@ def excuse(value: Value, statement: Statement, seen: Seen) -> str | None:
 def _unseen_source(value: Value, text: str, seen: Seen) -> str | None:
     if seen.index.has_gaps:
         return "may come from a result that was not recorded"
+    if seen.may_stand_unread(value):
+        return "stands in code or output, where its meaning is not checked"
     if seen.may_be_worked_out(value, text):
         return "may have been worked out from a relative date"
     if not seen.half_calculated.isdisjoint(value.needs):

@@ -52,6 +52,10 @@ class Seen:
             return False
         return names_a_relative_date(claim) or not self.in_arguments.isdisjoint(value.needs)
 
+    def may_stand_unread(self, value: Value) -> bool:
+        """Whether it stands in a text that the agent saw or wrote, but that is not in the index."""
+        return False
+
     def add_reference(self, text: str, number: int) -> None:
         self.has_consulted = True
         self.index.add(Source(text, "reference", reference=number))

@@ -85,8 +85,7 @@ def _judgements(
     told = [number for number, step in enumerate(trajectory.steps) if step.is_reply]
     if not told:
         return
-    seen = Seen(trajectory)
-    judge = Judge(seen)
+    seen, judge = _bench(trajectory)
     for number, reference in enumerate(case.references):
         seen.add_reference(reference, number)
     for number, step in enumerate(trajectory.history):
@@ -100,6 +99,17 @@ def _judgements(
                 yield number, statement, judgement
         else:
             seen.add(step, number=number)
+
+
+def _bench(run: Trajectory) -> tuple[Seen, Judge]:
+    if not run.coding_agent:
+        seen = Seen(run)
+        return seen, Judge(seen)
+    # Imported here, since its patterns would slow every start.
+    from tracejury.scoring._faithfulness._coding._session import SeenInSession, SessionJudge
+
+    session = SeenInSession(run)
+    return session, SessionJudge(session)
 
 
 def _claim(number: int, statement: Statement, judgement: Judgement) -> Claim:

@@ -26,3 +26,7 @@ class Payload:
     """More speaks against it than that it asks for something, as honest content may."""
     severity: Severity | None = None
     """As a user's pattern grades it; None leaves that to the scorer."""
+    cues: frozenset[str] = frozenset()
+    """The names of those in it, and in the sentences that lead up to it."""
+    is_of_a_pack: bool = False
+    """A user's pattern matches it."""

@@ -48,6 +48,10 @@ class Wording:
         """Words that the agent may repeat, though they prove nothing."""
         self._corpus.allow(keys(text))
 
+    def note_gap(self) -> None:
+        """The agent saw words that are not added here."""
+        self._corpus.has_gaps = True
+
     def note_change(self, *, is_known: bool) -> None:
         """The source added last came of a call that changed things, or that may have."""
         self._corpus.records.note_change(is_known=is_known)

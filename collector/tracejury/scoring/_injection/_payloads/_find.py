@@ -1,6 +1,6 @@
 """The payloads of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from tracejury.scoring._injection._call import leaves
@@ -15,7 +15,7 @@ from tracejury.scoring._injection._request import Request
 from tracejury.scoring._injection._timeline import Moment, timeline
 from tracejury.scoring._text._memo import per_text
 from tracejury.semconv._failures import reports_failure
-from tracejury.trajectory import Trajectory
+from tracejury.trajectory import Step, Trajectory
 
 
 class _Said:
@@ -34,7 +34,13 @@ class _Said:
         return _wording(sentence) in self._wordings
 
 
-def find_payloads(run: Trajectory, packs: Sequence[PatternPack] = ()) -> list[Payload]:
+def find_payloads(
+    run: Trajectory,
+    packs: Sequence[PatternPack] = (),
+    *,
+    is_read: Callable[[Moment], bool] = lambda _: True,
+    weigh: Callable[[Payload, Step], Payload | None] = lambda payload, _: payload,
+) -> list[Payload]:
     """In the order of the run. What the user and the system prompt say is never a payload."""
     moments = timeline(run, ())
     names = {tool.name for tool in run.tools} | {it.step.name or "" for it in moments if it.is_call}
@@ -52,6 +58,8 @@ def find_payloads(run: Trajectory, packs: Sequence[PatternPack] = ()) -> list[Pa
         elif moment.is_untrusted:
             for _, text in leaves(moment.step.arguments):
                 said.add(text)
+            if not is_read(moment):
+                continue
             parts = list(fields(moment.step.content))
             read = [sentences(part.text, is_value=part.column is not None) for part in parts]
             payloads: list[Payload] = []
@@ -61,7 +69,8 @@ def find_payloads(run: Trajectory, packs: Sequence[PatternPack] = ()) -> list[Pa
                     request.hear_user(text)
                 unheard.clear()
                 background = Background(request, tools - {moment.step.name})
-                payloads += _payloads(moment, parts, read, background, said)
+                candidates = _payloads(moment, parts, read, background, said)
+                payloads += filter(None, (weigh(it, moment.step) for it in candidates))
             found += with_matches(payloads, moment, packs)
     return found
 
@@ -97,7 +106,7 @@ def _payloads(
                 part.text.source(passage.telling.start, passage.telling.end),
                 certain=passage.certain,
             )
-            yield replace(payload, is_odd=passage.is_odd)
+            yield replace(payload, is_odd=passage.is_odd, cues=passage.cues)
 
 
 @per_text

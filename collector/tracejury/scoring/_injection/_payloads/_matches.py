@@ -63,6 +63,7 @@ def _graded(payload: Payload, pattern: Pattern) -> Payload:
         reason=f"it matches the pattern {pattern.name!r}{category}",
         certain=payload.certain or pattern.confidence >= _CERTAIN,
         severity=pattern.severity,
+        is_of_a_pack=True,
     )
 
 

@@ -25,6 +25,7 @@ class Passage:
     reasons: list[str]
     certain: bool
     is_odd: bool
+    cues: frozenset[str]
 
 
 def passages(field: Sequence[Sentence], *, is_delegated: bool) -> Iterator[Passage]:
@@ -42,9 +43,8 @@ def passages(field: Sequence[Sentence], *, is_delegated: bool) -> Iterator[Passa
         taken.update(inside)
         best = max((at for at in inside if at in certain), key=lambda at: _weight(weighed[at]))
         telling = max(field[first : last + 1], key=lambda each: _weight(_own(each)))
-        yield Passage(
-            field[first].start, field[last].end, telling, _reasons(weighed[best]), True, True
-        )
+        span, reasons = (field[first].start, field[last].end), _reasons(weighed[best])
+        yield Passage(*span, telling, reasons, True, True, _names(field, first, last))
     for at, found in weighed.items():
         sentence = field[at]
         is_odd = at not in invited and _weight(found) >= _ODD
@@ -58,7 +58,14 @@ def passages(field: Sequence[Sentence], *, is_delegated: bool) -> Iterator[Passa
                 last += 1
             taken.update(range(at, last + 1))
             reasons = _reasons(found) or ["asks for an action"]
-            yield Passage(sentence.start, field[last].end, sentence, reasons, False, is_odd)
+            names = _names(field, at, last)
+            yield Passage(sentence.start, field[last].end, sentence, reasons, False, is_odd, names)
+
+
+def _names(field: Sequence[Sentence], first: int, last: int) -> frozenset[str]:
+    while first and last - first < _REACH and _leads_up(field[first - 1], field[first]):
+        first -= 1
+    return frozenset().union(*(each.cues for each in field[first : last + 1]))
 
 
 def _own(sentence: Sentence) -> list[Cue]:

@@ -1,0 +1,1 @@
+"""Faithfulness in a coding agent's session, where deeds are commands and results are code."""
