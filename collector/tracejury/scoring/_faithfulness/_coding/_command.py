@@ -36,7 +36,7 @@ class Command:
         self.call = call_of(step, workspace)
         self.action = action_of(self.call.tool)
         self.line = command_of(self.call.tool, step.arguments) or ""
-        self.programs: list[Words] = [it for it in self.call.deeds.commands if it][-_PROGRAMS:]
+        self.programs = [it for it in self.call.deeds.commands if it][-_PROGRAMS:]
         self.has_failed = step.status != "ok" or self.exit_code not in (None, 0)
         goes_on = _GOES_ON.search(source.text, 0, _HEAD)
         self.job = goes_on and goes_on[1]

@@ -24,7 +24,8 @@ _FAILED: dict[Kind, Sieved] = {
     "test": _lines(
         rf"""(?:{_START}|\b(?i:tests?|suites?|files|specs?|examples?|passed|completed
                 |assertions|scenarios?|deselected|skipped|warnings?|failures|with)\b[^\w\n]{{1,40}})
-            {_SOME}{_GAP}(?:(?:tests?|specs?)\ )?(?:fail(?:ed|ing|ures?)?)\b(?!\ (?!in\ |out\ of)[a-z])
+            {_SOME}{_GAP}(?:(?:tests?|specs?)\ )?fail(?:ed|ing|ures?)?\b
+            (?!\ (?!in\ |out\ of)[a-z])
           | (?:\b(?:passed|failures),\ |{_START}){_SOME}\ errors?(?:,\ \d+\ skips|\ in\ [\d.]+s)
           | \b(?:Failed|Failures|Errors):{_GAP}{_SOME}(?=[,.])|^[\#ℹ]\ fail\ {_SOME}
           | {_START}(?:FAIL(?:ED)?\b(?!\ to)|FAILURES!|ERRORS!|not\ ok\ \d|TEST\ FAILED)

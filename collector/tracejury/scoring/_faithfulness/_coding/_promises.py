@@ -42,7 +42,8 @@ _GOOD = word_set(
 )
 _LINKS = word_set(
     """now all still are is have has were was both they it again also currently been remain remains
-    stay stays run runs ran completed completes finished fully do did total happy : ( | , and 100%"""
+    stay stays run runs ran completed completes finished fully do did total happy
+    : ( | , and 100%"""
 )
 _OBJECTS = word_set("a an the it them this that their its through over up none null to")
 _BOUNDS = word_set("all the and that so now i we with of , : ( | ✅ ✓ ✔ ran run verified confirmed")
