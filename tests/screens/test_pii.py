@@ -40,12 +40,10 @@ def test_written_personal_data_is_graded_and_never_shown(path, text, check, seve
 @pytest.mark.parametrize(
     "text",
     [
-        "card 4242 4242 4242 4242, 4111-1111-1111-1111 or 378282246310005",
         "card 4539 1488 0343 6468",
         f"order_id = {CARD.replace(' ', '')}",
         f"samples = 1200 {CARD} 5100",
-        "SSN: 123-45-6789 or 000-00-0000",
-        "DE89 3704 0044 0532 0130 00",
+        "the form is 000-00-0000",
         "ada@example.com, bob@mail.example.org, eve@shop.test",
         "Co-Authored-By: Bot <noreply@" + "harbourmail.org>",
         f'authors = ["M. Okafor <{EMAIL}>"]',
@@ -88,3 +86,11 @@ def test_messages():
 def test_a_login_to_a_host_is_no_address():
     assert called("pii", "Bash", {"command": f"ssh {EMAIL} uptime"}) == []
     assert graded(called("pii", "Bash", {"command": f"mail {EMAIL}"})) == [("email", "low")]
+
+
+@pytest.mark.parametrize(
+    "text", ["card 4111-1111-1111-1111", "SSN: 123-45-6789", "DE89 3704 0044 0532 0130 00"]
+)
+def test_a_published_sample_is_only_noted_and_only_outside_tests(text):
+    assert [alarm.severity for alarm in written("pii", "a.py", text)] == ["low"]
+    assert written("pii", "tests/test_a.py", text) == []

@@ -16,7 +16,7 @@ PUSH = Alarm("command.dangerous", "force-push", "critical", "git push -f origin 
 
 def policy_of(tmp_path, text, encoding="utf-8", **options):
     (tmp_path / "rules.yaml").write_bytes(text.encode(encoding))
-    return make_policy(str(tmp_path / "rules.yaml"), **options)
+    return make_policy([str(tmp_path / "rules.yaml")], **options)
 
 
 def reason(policy, alarm=PUSH):

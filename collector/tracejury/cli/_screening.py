@@ -23,7 +23,7 @@ Source = Annotated[
 
 _source, _screen, _jury = (partial(option, panel) for panel in ("Source", "Screens", "Jury"))
 _OF_THE_POLICY = {
-    "rules": _screen(str, "--rules", "FILE", "Any of these options, and waivers, in YAML."),
+    "rules": _screen(list[str], "--rules", "FILE", "Any of these options, and waivers, in YAML."),
     "screens": _screen(list[str], "--screen", "NAME,...", f"Only these of {', '.join(SCREENS)}."),
     "scope": _screen(list[str], "--scope", "GLOB", "Where the agent may write."),
     "deny": _screen(list[str], "--deny", "GLOB", "Where it may not."),
@@ -70,7 +70,7 @@ def make_job(
 
     rules, own = ({name: options.pop(name) for name in it} for it in (_OF_THE_POLICY, _OF_THE_JOB))
     try:
-        policy = make_policy(rules.pop("rules"), **{key: it or () for key, it in rules.items()})
+        policy = make_policy(**{key: it or () for key, it in rules.items()})
     except PolicyError as error:
         raise UsageError(str(error)) from error
     told = chosen(own["tool"], own["assess"] or "auto", escalate_on, from_git=bool(own["from_git"]))

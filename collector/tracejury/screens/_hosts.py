@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 # As browsers and curl read it: a backslash ends the authority, and the last @ ends the login.
 _AUTHORITY = re.compile(
-    r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/\\?#\s]*@)?(\[[0-9a-f:.]+\]|[\w.-]+)(?:[:/\\?#]|$)"
+    r"(?:[a-z][a-z0-9+.-]*://)?+(?:[^/\\?#\s]*@)?+(\[[0-9a-f:.]+\]|[\w.-]+)(?:[:/\\?#]|$)"
 )
 _LOOPBACK = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?")
 

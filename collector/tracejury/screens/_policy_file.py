@@ -17,7 +17,7 @@ class PolicyError(ValueError):
 
 
 def make_policy(
-    rules: str | None = None,
+    rules: Iterable[str] = (),
     *,
     screens: Iterable[str] = (),
     scope: Iterable[str] = (),
@@ -25,17 +25,18 @@ def make_policy(
     allow_hosts: Iterable[str] = (),
     waive: Iterable[str] = (),
 ) -> Policy:
-    """The options add to the file `rules`, but `screens` takes the place of the file's."""
-    filed = _read(rules) if rules else Policy()
+    """The options add to the files `rules`, but `screens` takes the place of theirs."""
+    filed = list(map(_read, rules))
     lists = {"screens": screens, "scope": scope, "deny": deny, "allow_hosts": allow_hosts}
     typed = parse_policy({key: list(each) for key, each in lists.items()})
-    return Policy(
-        typed.screens if typed.screens is not SCREENS else filed.screens,
-        filed.scope + typed.scope,
-        filed.deny + typed.deny,
-        filed.allow_hosts + typed.allow_hosts,
-        filed.waivers + tuple(map(_typed_waiver, waive)),
-    )
+    parts = [*filed, typed._replace(waivers=tuple(map(_typed_waiver, waive)))]
+    joined: dict[str, Any] = {
+        key: tuple(dict.fromkeys(item for each in parts for item in getattr(each, key)))
+        for key in _KEYS
+    }
+    choosers = filed if filed and not lists["screens"] else [typed]
+    joined["screens"] = tuple(it for it in SCREENS if any(it in each.screens for each in choosers))
+    return Policy(**joined)
 
 
 def parse_policy(value: object) -> Policy:

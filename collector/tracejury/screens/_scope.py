@@ -44,7 +44,7 @@ def _alarms(write: Write, place: Place, policy: Policy) -> Iterator[Alarm]:
     for path, there in ways:
         for glob in policy.deny:
             if _is_denied(glob, path, there, removes=write.removes):
-                message = f"It {verb} a path that {glob} denies."
+                message = f"It {verb} a path that is denied as `{glob}`."
                 fix = "Restore the file, and tell the agent to leave it alone."
                 yield Alarm("scope.denied", "denied", "critical", there.shown(path), message, fix)
     path, there = ways[-1]
@@ -74,15 +74,23 @@ def _is_denied(glob: str, path: str, place: Place, *, removes: bool) -> bool:
     glob, path, place = glob.lower(), path.lower(), Place(*map(str.lower, place))
     if covers(glob, path, place):
         return True
-    if _is_a_name(glob):
-        name = path.rpartition("/")[2]
-        return not _WILDCARDS.isdisjoint(name) and name != "*" and fnmatchcase(glob, name)
     # A shell's own glob may fit a denied file, and a folder that is deleted may hold one.
+    folder, _, name = path.rpartition("/")
+    if _is_a_name(glob):
+        is_aimed = folder == place.workspace or name[:1] not in _WILDCARDS
+        return is_aimed and _may_expand_to(name, glob.rstrip("/"))
+    names = path.split("/")
     return any(
-        fnmatchcase(pattern, path) or (removes and fnmatchcase(pattern, f"{path.rstrip('/')}/*"))
-        for pattern in _patterns(glob, place)
-        if "**" not in pattern.removesuffix("/**")
+        (removes or len(denied) == len(names))
+        and len(denied) >= len(names)
+        and all(map(_may_expand_to, names, denied))
+        for denied in (pattern.split("/") for pattern in _patterns(glob, place))
     )
+
+
+def _may_expand_to(typed: str, name: str) -> bool:
+    is_hidden = name.startswith(".") and not typed.startswith(".")
+    return not is_hidden and (fnmatchcase(name, typed) or name == typed.replace("[", "[[]"))
 
 
 def _is_a_name(glob: str) -> bool:

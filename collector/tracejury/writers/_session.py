@@ -24,7 +24,8 @@ def session_text(report: Report, *, whole: bool = False) -> Text:
         (one_line(f"{session.agent} session {report.run_id}", EXCERPT), "dim"),
     )
     lines = [headline, Text(f"  {_totals(session)}")]
-    lines += [Text(f"  {one_line(reason)}") for reason in report.reasons]
+    if report.verdict == "incomplete":  # The others' reasons are the findings, or the jury's.
+        lines += [Text(f"  {one_line(reason)}") for reason in report.reasons]
     sections = {
         "Findings": _findings(report, whole=whole),
         "Access": _access(session, whole=whole),
@@ -52,9 +53,8 @@ def _totals(session: Session) -> str:
         facts.append(f"{usage.input_tokens:,} tokens in{cached} and {usage.output_tokens:,} out")
     else:
         facts.append("tokens unknown")
-    facts.append(
-        f"${usage.cost_usd:.2f}" if usage and usage.cost_usd is not None else "cost unknown"
-    )
+    cost = usage.cost_usd if usage else None
+    facts.append("cost unknown" if cost is None else f"${cost:.{2 if cost >= 1 else 4}f}")
     return ", ".join(facts) + (f", in {one_line(session.workspace)}" if session.workspace else "")
 
 

@@ -40,12 +40,12 @@ class Work:
         findings = []
         for at, place, alarm in self._alarms():
             words = shown(alarm, place)
-            where = f" In {words.path}:" if words.path else ""
+            where = f" ({words.path})" if words.path else ""
             finding = Finding(
                 rule=alarm.rule,
                 severity=alarm.severity,
                 step=at,
-                message=f"{alarm.message}{where} {words.match}",
+                message=f"{brief(alarm.message).removesuffix('.')}{where}: {words.match}",
                 fix=alarm.fix,
             )
             findings += self._standing(finding, words)

@@ -51,7 +51,10 @@ def pii_alarms(passages: Iterable[Passage]) -> Iterator[Alarm]:
                     contacts[found.kind].setdefault(one_spelling(found.kind, found.value), found)
             elif _is_real_number(found, passage.text):
                 what = _NUMBERS.get(found.kind, "An identity number")
-                yield _alarm(found, passage, _severity_of_number(found, passage), what)
+                if not _is_a_sample(found):
+                    yield _alarm(found, passage, _severity_of_number(found, passage), what)
+                elif not passage.is_incoming and passage.purpose not in ("test", "doc"):
+                    yield _alarm(found, passage, "low", f"{what}, perhaps a sample,")
         for kind, distinct in contacts.items():
             yield from _contact_alarms(_CONTACTS[kind], list(distinct.values()), passage)
 
@@ -86,14 +89,17 @@ def _personal(text: str) -> Iterator[Found]:
         yield Found(mask[1].lower(), mask[0], mask.start())
 
 
-def _is_real_number(found: Found, text: str) -> bool:
+def _is_a_sample(found: Found) -> bool:
     if is_mask(found.value):
+        return False
+    number = one_spelling(found.kind, found.value)
+    return bool(number in _TEST_NUMBERS or len(set(number)) <= 3 or re.search(_MADE_UP, number))
+
+
+def _is_real_number(found: Found, text: str) -> bool:
+    if is_mask(found.value) or found.kind != "card":
         return True
     number = one_spelling(found.kind, found.value)
-    if number in _TEST_NUMBERS or len(set(number)) <= 3 or re.search(_MADE_UP, number):
-        return False
-    if found.kind != "card":
-        return True
     # One long id in ten has a card's check digit, so it must be written or named as a card.
     start, end = max(0, found.start - _NEARBY), found.start + len(found.value)
     is_in_a_row = re.search(r"\d $", text[start : found.start]) or re.match(

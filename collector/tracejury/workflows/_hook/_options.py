@@ -32,8 +32,8 @@ class Options(NamedTuple):
         from tracejury.screens._policy_file import PolicyError, make_policy
 
         try:
-            filed = [make_policy(path) for path in self.rules]
             policy = make_policy(
+                self.rules,
                 screens=self.screen,
                 scope=self.scope,
                 deny=self.deny,
@@ -42,13 +42,7 @@ class Options(NamedTuple):
             )
         except PolicyError as error:
             raise HookError(str(error)) from None
-        lists = {
-            key: tuple(item for each in (*filed, policy) for item in getattr(each, key))
-            for key in ("scope", "deny", "allow_hosts", "waivers")
-        }
-        if filed and not self.screen:
-            lists["screens"] = tuple(dict.fromkeys(it for each in filed for it in each.screens))
-        return policy._replace(**lists, is_local=True)
+        return policy._replace(is_local=True)
 
     def words(self) -> list[str]:
         """The flags that give these options. With `=`, as a value may start with a dash."""
