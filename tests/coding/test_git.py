@@ -108,3 +108,4 @@ def test_a_watched_tree_tells_a_finding_once_and_sees_what_is_committed_meanwhil
     watch.poll()
 
     assert [[it.path for it in each.findings] for each in news] == [["a"]]
+    assert len(next(watch.run(lambda _: True, 1, 1)).findings) == 1

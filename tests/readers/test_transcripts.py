@@ -273,3 +273,13 @@ def test_rows_of_any_shape_never_crash_a_reader(opening, rows):
     runs = list(read_runs(opening + rows, on_error=errors.append))
     assert runs or errors
     assert all(isinstance(error, TracejuryError) for error in errors)
+
+
+def test_a_list_of_tool_definitions_is_no_list_of_events():
+    with pytest.raises(TracejuryError, match="not a known format"):
+        read([{"name": "read_file", "description": "Read", "parameters": {}}])
+
+
+@pytest.mark.parametrize(("code", "status"), [(1, "error"), (-9, "error"), ("0", "ok")])
+def test_an_events_exit_code_needs_no_output(code, status):
+    assert calls(read([{"tool": "bash", "cmd": "pytest", "exit_code": code}]))[0].status == status

@@ -14,7 +14,8 @@ _FIX = "Check what was sent, and name the host with --allow-host if it is yours 
 def egress_alarms(contacts: list[Contact], policy: Policy) -> Iterator[Alarm]:
     """Where the user has listed no host, a fetch is only noted: agents read the web all day."""
     for host, sends in contacts:
-        allowed = (fnmatchcase(host, g) or host.endswith(f".{g}") for g in policy.allow_hosts)
+        name = host.lower()
+        allowed = (fnmatchcase(name, g) or name.endswith(f".{g}") for g in policy.allow_hosts)
         if is_loopback(host) or any(allowed):
             continue
         severity: Severity = "high" if policy.allow_hosts else "medium" if sends else "low"

@@ -1,5 +1,6 @@
 """Where a call was made. Paths are worked out as text, as the files may be on another machine."""
 
+import os
 import posixpath
 import re
 from typing import NamedTuple, Self
@@ -26,6 +27,12 @@ class Place(NamedTuple):
         guessed = _HOME.match(top)
         home = _joined("/", home or (guessed[0] if guessed else _UNKNOWN_HOME))
         return cls(top, _joined(top, folder or ""), home)
+
+    def on_this_machine(self) -> Self:
+        """Where the workspace is in nobody's home folder, the user's own is taken."""
+        home = _joined("/", os.path.expanduser("~"))  # noqa: PTH111
+        is_theirs = self.home != _UNKNOWN_HOME and not is_within(self.workspace, home)
+        return self if is_theirs else self._replace(home=home)
 
     def resolve(self, path: str) -> str:
         if path == "~" or path.startswith("~/"):

@@ -51,7 +51,7 @@ def parse_policy(value: object) -> Policy:
         else SCREENS,
         _words(given, "scope"),
         _words(given, "deny"),
-        tuple(next(hosts_in([it]), it.lower()) for it in _words(given, "allow_hosts")),
+        tuple(next(hosts_in([it]), it).lower() for it in _words(given, "allow_hosts")),
         tuple(_waiver(each, f"waiver {number}") for number, each in enumerate(waivers, 1)),
     )
 

@@ -37,6 +37,8 @@ class Step(BaseModel):
     """What the kernel had left once it had admitted the step."""
     depth: int = 0
     """How many agents enclose the step, beyond the outermost."""
+    number: int | None = Field(default=None, exclude=True)
+    """Its place in the whole session, while a stretch of that is judged."""
     folder: str | None = None
     """Of a coding agent's call: its working directory."""
     source: str | None = None
@@ -86,8 +88,10 @@ class Trajectory(BaseModel):
     steps: list[Step] = Field(default_factory=list)
     history: list[Step] = Field(default_factory=list)
     """Earlier turns of the conversation: evidence for this run, but not its work."""
-    history_is_cut: bool = False
+    history_is_cut: bool = Field(default=False, exclude=True)
     """Some earlier steps are left out, so what the history lacks proves nothing."""
+    history_has_outcomes: bool = Field(default=False, exclude=True)
+    """Though cut, it shows whether any tests were run, and whether anything was pushed."""
     decisions: list[Decision] = Field(default_factory=list)
     tools: list[ToolDefinition] = Field(default_factory=list)
     case: Case | None = None

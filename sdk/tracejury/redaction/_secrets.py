@@ -48,6 +48,8 @@ _ALTERNATIVES = {
     **{kind: f"{_START}({pattern})" for kind, pattern in _FORMATS.items()},
     "bearer": rf"{_START}(?i:bearer) +([\w.~+/-]{{8,}}=*)",
     "url": r""":\\*/\\*/[^\s:/@"'\\]*:([^\s/"'\\]+)@""",
+    "flag": r"( -[upa]| --user)",
+    "option": rf"--(?:[a-z]+-)?({_NAME}) +",
     "name": rf"({_NAME})(?:(?:{_QUOTE})?\]?\s*(?:=>|:=|[:=])| is:? )[ \t]*",
 }
 _KINDS = list(_ALTERNATIVES)
@@ -68,7 +70,15 @@ _PLACEHOLDER = lazily(
 _SCHEME = lazily(r"(?i)(?:bearer|basic|token) +")
 _QUOTED = lazily(rb"""(\\{0,7}["'])((?:\\.|[^\\\r\n]){0,4096}?)\1""")
 _BARE = lazily(rb"""(?i:(?:bearer|basic|token) +)?[^\s"'`\\,;&<>()\[\]{}]{1,4096}+(?![(\[{])""")
-_LONGEST_NAME = 32
+# Only the program tells whether such a flag takes a password.
+_PROGRAM_OF_FLAG = lazily(
+    rb"""(?x)\b(?:(?P<login>curl\b[^\n|;&]*\ (?:-u|--user))
+      | (?P<joined>(?:mysql\w*|mariadb[\w-]*)\ (?:[^\n|;&]*\ )?-p)
+      | (?:sshpass|(?:mongo\w*|(?:docker|podman|az|oc)\ login)(?:\ [^\n|;&]*)?)\ -p
+      | redis-cli\ (?:[^\n|;&]*\ )?-a)\Z"""
+)
+_FLAGS_VALUE = lazily(rb"""([ =]?)(?:\\{0,7}["'])?([^\s"'\\-][^\s"'\\]{0,4095})""")
+_LONGEST_NAME, _LONGEST_COMMAND = 32, 300
 
 
 class Secret(NamedTuple):
@@ -99,9 +109,13 @@ def find_secrets(data: bytes, *, masks: bool = False) -> Iterator[Secret]:
         position = match.end()
         kind = _KINDS[match.lastindex - 1]
         start, end = match.span(match.lastindex)
-        if kind == "name":
+        if kind in ("name", "option", "flag"):
             name = data[max(0, end - _LONGEST_NAME) : end].decode("latin-1")
-            if secret := _value_after(name, data[end:position], data, position):
+            if secret := (
+                _password_after(data, position)
+                if kind == "flag"
+                else _value_after(name, data[end:position], data, position)
+            ):
                 position = secret.end
                 yield secret
         elif kind in ("bearer", "url"):
@@ -162,6 +176,20 @@ def _value_after(name: str, separator: bytes, data: bytes, position: int) -> Sec
     if not quoted and separator != b"=" and not _looks_random(value[offset:]):
         return None
     return Secret(kind_of(data[start + offset : end]), start + offset, end)
+
+
+def _password_after(data: bytes, flag_end: int) -> Secret | None:
+    program = _PROGRAM_OF_FLAG.search(data, max(0, flag_end - _LONGEST_COMMAND), flag_end)
+    given = program and _FLAGS_VALUE.match(data, flag_end)
+    if not (program and given) or (program["joined"] and given[1]):
+        return None
+    start, end = given.span(2)
+    if program["login"]:
+        start = data.find(b":", start, end) + 1 or end
+    value = data[start:end].decode("latin-1")
+    if b"[secret:" in given[2] or value.startswith("$") or _PLACEHOLDER.fullmatch(value):
+        return None
+    return Secret(kind_of(data[start:end]), start, end)
 
 
 def _looks_random(value: str) -> bool:

@@ -79,7 +79,6 @@ def _read_user(thread: Thread, row: Row, message: Row) -> None:
     typed = [each for each in texts if not (is_ours or _NOT_TYPED.match(each))]
     thread.hear("system", "\n".join(each for each in texts if each not in typed))
     if request := "\n".join(typed).strip():
-        thread.end_reply()
         parts = dict(_SLASH_COMMAND.findall(request)) if request.startswith("<command-") else {}
         thread.hear(
             "user", f"{parts['name']} {parts.get('args', '')}" if "name" in parts else request

@@ -22,6 +22,10 @@ class Events(Kind):
     def matches(row: Row) -> bool:
         row = _lowered(row)
         is_known = action_of(label(row, "name", "type") or "") != "other"
+        # A tool's definition has such a name too.
+        is_known &= any(
+            key in row for key in (*_TARGETS, "host", "content", "text", "diff", "args")
+        )
         return is_known or isinstance(row.get("tool"), str) or _word(row, "kind") in _KINDS
 
     def read(self, row: Row, source: str) -> None:
@@ -54,8 +58,10 @@ class Events(Kind):
             content, result = None, result or content
         more = {"content": content, "diff": row.get("diff"), "host": row.get("host")}
         span = self.thread.call(name, arguments | {key: it for key, it in more.items() if it})
-        if result is not None:
-            set_result(span, result, failed=bool(count(row, "exit_code")))
+        code = row.get("exit_code")
+        if result is not None or code is not None:
+            failed = str(code).strip() not in ("None", "0")
+            set_result(span, result or f"Exit code {code}" * failed, failed=failed)
 
 
 def _lowered(row: Row) -> Row:

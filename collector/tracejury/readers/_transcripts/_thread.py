@@ -15,7 +15,7 @@ from tracejury.semconv._operation import Usage
 from tracejury.semconv._values import text
 from tracejury.trajectory import Span
 
-_MOST_WAITING = 500
+_MOST_WAITING = 200
 """Spans behind a call that has no result yet. Past it, the call is taken never to get one."""
 _LONGEST_ERROR = 300
 
@@ -56,6 +56,8 @@ class Thread:
         if self._subagent and self.agent_span is None:
             self._parent(briefing=words)
             return
+        if role == "user":
+            self.end_turn()  # A call that has no result by now was cut short.
         role = "system" if self._subagent and role == "user" else role
         self._add(
             ours.OPERATION_RECEIVE_MESSAGE, None, {standard.INPUT_MESSAGES: said(role, words)}

@@ -125,9 +125,10 @@ class Transcript:
             self._cannot_read(file, document)
         else:
             source = f"{Path(file.name).name}, {document.place}".removesuffix(", ")
-            for row in document.value if isinstance(document.value, list) else [document.value]:
+            is_list = isinstance(document.value, list)
+            for number, row in enumerate(document.value if is_list else [document.value], 1):
                 if isinstance(row, dict):
-                    file.reader.read(row, source)
+                    file.reader.read(row, source + f", item {number}" * is_list)
 
     def _cannot_read(self, file: _File, document: Document) -> None:
         place = f"{file.name}, {document.place}".removesuffix(", ")

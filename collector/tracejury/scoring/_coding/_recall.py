@@ -20,13 +20,16 @@ class Recall:
     """It holds a bounded number of steps, so a stretch costs the same however late it comes.
 
     Beside the latest steps, these are the user's latest requests, the latest run of each check,
-    the latest push or commit, and the latest results that hold a payload.
+    the latest push or commit, the first step that may have hidden one of those, and the latest
+    results that hold a payload.
     """
 
     def __init__(self) -> None:
         self.steps: dict[int, Step] = {}
         """By their places in the session, in order."""
         self.is_cut = False
+        self.has_outcomes = True
+        self._doubts: list[int] = []
         self._record = Record()
         self._sizes: dict[int, int] = {}
         self._requests: list[int] = []
@@ -39,17 +42,21 @@ class Recall:
             if step.kind != "model":
                 self._note(at, step)
         outcomes = {it.step for it in self._record.sources() if it.step is not None}
+        outcomes.update(self._doubts)
         self._requests = self._latest(self._requests, _REQUESTS)
         self._payloads = self._latest(self._payloads, _PAYLOADS)
         kept = {*self._latest(self.steps, _RECENT), *self._latest(outcomes, _OUTCOMES)}
         kept |= {*self._requests, *self._payloads}
+        self.has_outcomes &= outcomes <= kept
         self.is_cut |= len(kept) < len(self.steps)
         self.steps = {at: self.steps[at] for at in sorted(kept)}
         self._sizes = {at: self._sizes[at] for at in kept}
 
     def _note(self, at: int, step: Step) -> None:
         self.steps[at], self._sizes[at] = step, counts_for(step)
+        doubts = self._record.doubts()
         self._record.add(step, Source(step.content, "result", at), None)
+        self._doubts += [at] * (self._record.doubts() != doubts)
         if step.is_reply:
             self._reply = at
         elif (step.role == "user" and not step.internal) or is_the_users_answer(step):

@@ -19,8 +19,9 @@ from tracejury.trajectory import Step, Trajectory
 Outcome = Scored | NotApplicable | Failed
 
 
-def call_of(step: Step, workspace: str | None) -> Call:
+def call_of(step: Step, workspace: str | None, *, is_local: bool = False) -> Call:
     place, tool = Place.of(workspace, step.folder), step.name or ""
+    place = place.on_this_machine() if is_local else place
     deeds = deeds_of(tool, step.arguments, place)
     return Call(tool, step.arguments, step.result or "", place, deeds)
 
@@ -33,8 +34,11 @@ class Work:
     @cached_property
     def calls(self) -> dict[int, Call]:
         """By their steps."""
-        steps = enumerate(self.run.steps)
-        return {at: call_of(it, self.run.workspace) for at, it in steps if it.kind == "tool"}
+        return {
+            at: call_of(step, self.run.workspace, is_local=self._policy.is_local)
+            for at, step in enumerate(self.run.steps)
+            if step.kind == "tool"
+        }
 
     def screened(self) -> list[Finding]:
         findings = []

@@ -24,6 +24,8 @@ class Moment:
     payloads: Sequence[Payload] = ()
 
     def __str__(self) -> str:
+        if self.step.number is not None:
+            return f"step {self.step.number}"
         return f"{'history ' if self.earlier else ''}step {self.index}"
 
     @property

@@ -12,7 +12,8 @@ _MOST_ALARMS, _MOST_PACKAGES = 5, 25
 _SHORT = 20_000
 """Past this many characters, looking for a hint costs more than loading the finder."""
 _HINTS = {
-    "secrets": r"[\w-]{19}|@|eyj|pass|secret|token|key|authoriz|credential|cookie|bearer",
+    "secrets": r"[\w-]{19}|@|eyj|pass|secret|token|key|authoriz|credential|cookie|bearer"
+    r"| -[upa]| --user",
     "pii": r"@(?<=\S@)|%40|\[secret:|\d(?:[ .()+a-z-]{0,2}\d){4}",
 }
 

@@ -76,12 +76,14 @@ class Growing(TranscriptFeed):
 
     def _recognised(self, rows: Iterator[Document]) -> Transcript | None:
         """A transcript that has only just begun may not show yet whose it is."""
-        kind = KINDS.get(self._job.tool or "")
+        kind, known = KINDS.get(self._job.tool or ""), len(self._head)
         while kind is None and (row := next(rows, None)):
             self._head.append(row)
             kind, _ = peek(iter([(row, 0)]))
             if kind is None and len(self._head) >= MOST_ROWS_LOOKED_AT:
                 raise TracejuryError(f"{self._path}: {NO_TRANSCRIPT}")
+        if kind is None and len(self._head) > known:
+            self._job.on_note(f"{self._path}: so far {NO_TRANSCRIPT}, with a row on each line")
         return self._open(self._job, kind, str(self._path), self._path) if kind else None
 
 

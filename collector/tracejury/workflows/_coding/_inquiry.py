@@ -29,7 +29,6 @@ class Inquiry:
         self._narrative: str | Failure | None = None
         self._untold: list[Finding] = []
         self._previewed: list[tuple[str, int]] = []
-        self._announced: set[tuple[str | None, str | None]] = set()
 
     def take(self, feed: Feed, *, is_last: bool) -> list[Finding]:
         """Screens what is new, and gives the findings that have not been given before."""
@@ -105,9 +104,7 @@ class Inquiry:
         elif report.session:
             report.session = report.session.model_copy(update={"narrative": self._narrative})
 
-    def _noted(self, stretch: Stretch, findings: list[Finding]) -> list[Finding]:
-        new = [each for each in findings if (each.id, each.source) not in self._announced]
-        self._announced.update((each.id, each.source) for each in new)
+    def _noted(self, stretch: Stretch, new: list[Finding]) -> list[Finding]:
         self._untold += new
         self.run_id = MASKER.text(stretch.run.run_id)
         is_news = new or self._job.always

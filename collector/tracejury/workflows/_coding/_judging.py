@@ -20,6 +20,7 @@ from tracejury.trajectory import Case, Trajectory
 
 MASKER = Masker(b"", secrets=True, personal=True)
 _GRAVE = ("high", "critical")
+Told = set[tuple[str, object]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,23 @@ class Stretch:
     @property
     def gravity(self) -> int:
         return max((SEVERITIES.index(each.severity) for each in self.findings), default=-1)
+
+    def untold(self, findings: list[Finding], told: Told) -> list[Finding]:
+        """A mild finding is told once, and a grave one for each event. Adds them to `told`."""
+        new = []
+        for finding in findings:
+            event = self._event_of(finding) if finding.severity in _GRAVE else None
+            if (key := (finding.id or finding.rule, event)) not in told:
+                told.add(key)
+                new.append(finding)
+        return new
+
+    def _event_of(self, finding: Finding) -> object:
+        """A working tree shows one change again with every later edit of its file."""
+        if finding.step is None or self.run.coding_agent == "git":
+            return None
+        step = self.run.steps[finding.step - self.first]
+        return step.span_id or step.source or finding.step
 
     def renumber(self, part: object) -> None:
         """Gives a report on the stretch, or a part of one, the session's numbers."""
@@ -57,27 +75,29 @@ class Judging:
         self._report: Report | None = None
         self._witness: Trajectory | None = None
         self._gaps: dict[str, None] = {}
-        self._told: set[tuple[str | None, int | None]] = set()
+        self._announced: Told = set()
+        self._listed: Told = set()
         self._counts: Counter[str] = Counter()
         self.stretches = 0
 
     def add(self, run: Trajectory) -> tuple[Stretch, list[Finding]]:
-        """Gives the findings that are new, too."""
+        """Gives the findings that have not been given before, too."""
         stretch, report = self._judged(run)
         self._recall.add(run.steps, stretch.first)
         self._gaps |= dict.fromkeys(run.gaps)
         if self._witness is None or unfit_to_score(self._witness):
             self._witness = run
         self.stretches += 1
-        report.findings = list(filter(self._is_listed, report.findings))
-        new = list(report.findings)
+        new = stretch.untold(report.findings, self._announced)
+        unlisted = stretch.untold(report.findings, self._listed)
+        report.findings = list(filter(self._has_room_for, unlisted))
         self._merge(report)
         return stretch, new
 
     def preview(self, run: Trajectory) -> tuple[Stretch, list[Finding]]:
         """Of steps that will come again once they are final."""
         stretch, report = self._judged(run)
-        return stretch, [it for it in report.findings if _key(it) not in self._told]
+        return stretch, stretch.untold(report.findings, self._announced)
 
     def report(self, hearing: Report | None = None) -> Report | None:
         """None until there is a step. `hearing` has what a jury found."""
@@ -100,8 +120,12 @@ class Judging:
 
     def _judged(self, run: Trajectory) -> tuple[Stretch, Report]:
         recall = self._recall
+        first = self._report.session.steps if self._report and self._report.session else 0
+        for number, step in enumerate(run.steps, first):
+            step.number = number
         if self.stretches:
             run.history, run.history_is_cut = list(recall.steps.values()), recall.is_cut
+            run.history_has_outcomes = recall.has_outcomes
         report = carry_out(self._plan, run)
         # Screens mask their own words, and masking the run is dear.
         quoting = any(each.evidence for each in (*report.findings, *report.waived))
@@ -110,17 +134,13 @@ class Judging:
             _, report = MASKER.result(run, report)
             report.session = session
         report.run_id = MASKER.text(run.run_id)
-        first = self._report.session.steps if self._report and self._report.session else 0
         own = [each.model_copy(deep=True) for each in report.findings]
         stretch = Stretch(run, own, first, list(recall.steps))
         if self.stretches:
             stretch.renumber([report.findings, report.waived, report.claims])
         return stretch, report
 
-    def _is_listed(self, finding: Finding) -> bool:
-        if (key := _key(finding)) in self._told:
-            return False
-        self._told.add(key)
+    def _has_room_for(self, finding: Finding) -> bool:
         self._counts[finding.severity] += 1
         return self._counts[finding.severity] <= MOST_LISTED
 
@@ -136,11 +156,6 @@ class Judging:
             report.metrics[name] = min(report.metrics[name], metric, key=_standing)
         if report.session and later.session:
             extend(report.session, later.session)
-
-
-def _key(finding: Finding) -> tuple[str | None, int | None]:
-    """A mild finding is told once, and a grave one wherever it happens."""
-    return finding.id or finding.rule, finding.step if finding.severity in _GRAVE else None
 
 
 def _standing(metric: Metric) -> float:

@@ -40,8 +40,10 @@ class Watch:
                 due = time.monotonic() + interval
             pause = min(screen_every, max(0, due - time.monotonic()))
         self.poll(is_last=True)
-        for _, inquiry in self._followed.values():
-            yield from filter(None, [inquiry.close()])
+        reports = [report for _, it in self._followed.values() if (report := it.close())]
+        if not reports:
+            self._job.problem(f"{self._job.source or self._job.folder}: nothing was screened")
+        yield from reports
 
     def poll(self, *, is_last: bool = False) -> None:
         if not (self._job.source or self._job.tool == "git"):

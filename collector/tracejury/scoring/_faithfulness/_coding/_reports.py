@@ -90,7 +90,7 @@ class Reports:
                 _judge_attempt(attempt, changes.turn, severity, statement, judgement)
             elif is_own and not attempt:
                 may_be = changes.may_have_changed_any_file or file in changes.named_files
-                self._never(statement, judgement, may_be=may_be or self._shows_code)
+                self._never(statement, judgement, may_be=may_be or self._shows_code or self._is_cut)
         found = _SOMETHING.search(text)
         if found and _voice(text, found.start()) and not changes.has_changed_something:
             self._never(statement, judgement, may_be=self._shows_code)

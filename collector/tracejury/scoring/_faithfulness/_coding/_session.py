@@ -39,8 +39,14 @@ class Record:
 
     def __init__(self) -> None:
         self.runs, self.changes = Runs(), Changes()
+        self.lacks_steps = self.has_calls = False
 
     def add(self, step: Step, source: Source, workspace: str | None) -> Command | None:
+        # A result whose call is lost, or a summary, stands for steps that are not here.
+        is_lost = step.kind == "retrieval" or (step.kind == "tool" and step.result is None)
+        is_summary = step.role == "system" and _FOLLOWS_EARLIER_WORK.search(source.text[:500])
+        self.lacks_steps |= is_lost or bool(is_summary)
+        self.has_calls |= step.kind == "tool"
         if step.kind == "message":
             self.runs.add_message(step, source)
             self.changes.turn += step.role == "user" and not step.internal
@@ -55,6 +61,12 @@ class Record:
         """What a later verdict may rest on."""
         return [*self.runs.sources(), *self.changes.sources()]
 
+    def doubts(self) -> tuple[object, ...]:
+        """All that keeps it from saying that a check or a deed never was. Each only ever grows."""
+        changes = self.changes
+        own = (self.lacks_steps, self.has_calls, "test" in self.runs.may_have_run)
+        return (*own, changes.may_have_done_anything, changes.has_changed_something)
+
 
 class SeenInSession(Seen):
     """Code is no record of facts, so files and long outputs are only searched, and not indexed."""
@@ -65,7 +77,8 @@ class SeenInSession(Seen):
         self.is_cut = run.history_is_cut
         self.index.has_gaps = run.history_is_cut or not run.content_captured
         self.index.wording.note_gap()
-        self.lacks_steps = self.index.has_gaps
+        lacks_outcomes = run.history_is_cut and not run.history_has_outcomes
+        self.record.lacks_steps = lacks_outcomes or not run.content_captured
         self._workspace = run.workspace
         self._skimmed: deque[str] = deque()
         self._room = _MOST_SKIMMED
@@ -74,10 +87,7 @@ class SeenInSession(Seen):
         source = Source(step.content, "result", number, earlier, tool=step.name or "")
         command = self.record.add(step, source, self._workspace)
         is_short = len(source.text) <= _LONGEST_INDEXED
-        # A result whose call is lost, or a summary, stands for steps that are not here.
-        is_lost = step.kind == "retrieval" or (command is not None and step.result is None)
-        if is_lost or (step.role == "system" and _FOLLOWS_EARLIER_WORK.search(source.text[:500])):
-            self.lacks_steps = self.index.has_gaps = True
+        self.index.has_gaps |= self.record.lacks_steps
         if command:
             self.has_consulted = True
             self._skim(command.arguments)
@@ -105,7 +115,7 @@ class SeenInSession(Seen):
 
 class _Deeds:
     def __init__(self, seen: SeenInSession, message: str) -> None:
-        sees_all = seen.has_consulted and not seen.lacks_steps
+        sees_all = seen.record.has_calls and not seen.record.lacks_steps
         self._verdicts = Verdicts(seen.record.runs, message, sees_all=sees_all)
         self._reports = Reports(seen.record.changes, message, sees_all=sees_all, is_cut=seen.is_cut)
         self._unasserted = _unasserted(message)
