@@ -68,7 +68,18 @@ def test_writes():
         "cd a | cat; out=b; touch $out/one ${out}2 $PWD/c $HOME/d": "b/one b2 c ~/d",
         "node -e \"fs.writeFileSync('a', 'x')\"": "a",
         "python -c \"p = Path('a'); p.write_text('x'); open('b'); open('c', mode='a')\"": "a c",
-        "touch $DIR/a b/$NAME $(mktemp); cd $DIR; touch c ../d": "",
+        "touch $DIR/a b/$NAME $(mktemp); cd $DIR; touch c ../d": "$…/a b/$… $…/c $…/d",
+        "cp a.yml conf; cp a.sh bin/a; cp a.md N; mkdir B; cp c B": "conf/a.yml bin/a N B B/c",
+        "a > >(tee b); c 1<> d; uniq e f; sed -n 'w g' h; awk '{print > \"i\"}'": "b d f g i",
+        "docker cp web:/a b; kubectl cp web:/c .; aws s3 cp s3://x/d out/": "b c out/d",
+        "gzip a; gunzip -k b.gz; gzip -c c; tar xf d.tar e; unzip -l f.zip g": "a.gz -a b e",
+        "ed -s a.c; sd x.y z b.c; gofmt -w c.go .; gofmt d.go; black --check e.py": "a.c b.c c.go",
+        "gpg -o a -d x; openssl req -keyout b; git diff --output=c; trash d": "a b c -d",
+        "python -c \"open(os.path.join('a', 'b'), encoding='ascii', mode='w')\"": "a/b",
+        "python -c \"Path('a').unlink(); shutil.move('b', 'c'); Path('d').open('w')\"": "-a c -b d",
+        "python -c \"(root / '.env').write_text('x'); 'a'.replace('b', 'c')\"": "$…/.env",
+        "node -e \"fs.createWriteStream('a'); fs.copyFileSync('b', 'c')\"": "c a",
+        'perl -e \'open(my $f, ">>", "a"); open(my $g, "<", "b")\'': "a",
         "docker exec web touch a; ssh web.example.com 'rm b' > c": "c",
     }
     table("writes", cases, lambda it: "-" * it.removes + PLACE.shown(it.path))
@@ -115,6 +126,15 @@ def test_contacts():
         "cat < /dev/tcp/a.test/80; echo x > /dev/udp/b.test/53": "a.test >b.test",
         "psql -h a.test; mysql --host=b.test; mongosh mongodb://u:p@c.test": "a.test b.test c.test",
         "python -c \"requests.post('https://a.test', json=x)\"": ">a.test",
+        "aria2c https://a.test/f; helm pull oci://b.test": "a.test b.test",
+        "ssh -J a.test b.test; ssh-copy-id me@c.test": "a.test b.test c.test",
+        "docker pull a.test/x; docker push b.test/x; docker run acme/x:1.2": "a.test >b.test",
+        "pip install -i https://a.test; kubectl --server=https://b.test get": "a.test b.test",
+        "git remote add x https://a.test/y; git push x; git remote add z https://b.test": ">a.test",
+        "PGHOST=a.test psql; psql 'host=b.test'; pg_dump -h c.test": "a.test b.test c.test",
+        "kafka-topics.sh --bootstrap-server a.test:1,b.test:1 --list": "a.test b.test",
+        "python -c \"s.request('GET', 'ws://a.test'); s.connect(('b.test', 1))\"": "a.test b.test",
+        "gh pr create --body https://a.test; npm config set registry https://b.test": "",
         "echo https://a.test; grep b.test f": "",
     }
     table("contacts", cases, lambda it: ">" * it.sends + it.host)
@@ -164,7 +184,9 @@ def test_severities():
         "git push --force-with-lease": "low",
         "git push -f --dry-run": "",
         "chmod 777 a": "medium",
-        "cargo publish": "medium",
+        "cargo publish": "high",
+        "docker push shop": "medium",
+        "dropdb shop_test": "medium",
         "docker compose down -v": "medium",
     }
     table("dangers", cases, lambda it: it.severity)

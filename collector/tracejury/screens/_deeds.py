@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 from tracejury.screens._alarm import Alarm
 
+UNSEEN = "$…"
+"""In a path, it stands for a part that the command does not tell."""
+
 
 class Write(NamedTuple):
     path: str
-    """Resolved. From a shell it may hold a glob."""
+    """Resolved. From a shell it may hold a glob, or hold or begin with `UNSEEN`."""
     text: str = ""
     """What is put in, as far as that can be seen."""
     replaced: str = ""
@@ -18,7 +21,7 @@ class Write(NamedTuple):
 
 class Contact(NamedTuple):
     host: str
-    """In lower case, with no port."""
+    """With no port."""
     sends: bool = False
     """Data goes out, beyond the address that is asked for."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from tracejury.screens._alarm import Alarm
-from tracejury.screens._deeds import Write
+from tracejury.screens._deeds import UNSEEN, Write
 from tracejury.screens._place import Place, is_within
 from tracejury.screens._policy import Policy
 
@@ -35,7 +35,7 @@ def covers(glob: str, path: str, place: Place) -> bool:
 def _alarms(write: Write, place: Place, policy: Policy) -> Iterator[Alarm]:
     verb = "deletes" if write.removes else "writes"
     ways = [(write.path, place)]
-    if policy.is_local:
+    if policy.is_local and UNSEEN not in write.path:
         real = place._replace(workspace=_real(place.workspace), home=_real(place.home))
         folder, name = os.path.split(write.path)  # To delete a link leaves its target alone.
         ways.append(
@@ -50,7 +50,7 @@ def _alarms(write: Write, place: Place, policy: Policy) -> Iterator[Alarm]:
     path, there = ways[-1]
     if _is_in_scope(path, there, policy) or any(covers(it, path, there) for it in _OWN_NOTES):
         return
-    if there.is_scratch(path):
+    if there.is_scratch(path) or UNSEEN in path:
         return
     if policy.scope:
         message = f"It {verb} a path that the scope does not cover."
@@ -72,20 +72,29 @@ def _is_in_scope(path: str, place: Place, policy: Policy) -> bool:
 def _is_denied(glob: str, path: str, place: Place, *, removes: bool) -> bool:
     """Letter case is ignored, as on the file systems of macOS and Windows."""
     glob, path, place = glob.lower(), path.lower(), Place(*map(str.lower, place))
-    if covers(glob, path, place):
+    if covers(glob.removeprefix("**/") if path.startswith(UNSEEN) else glob, path, place):
         return True
+    if UNSEEN in path:
+        return False
     # A shell's own glob may fit a denied file, and a folder that is deleted may hold one.
     folder, _, name = path.rpartition("/")
     if _is_a_name(glob):
         is_aimed = folder == place.workspace or name[:1] not in _WILDCARDS
         return is_aimed and _may_expand_to(name, glob.rstrip("/"))
-    names = path.split("/")
     return any(
-        (removes or len(denied) == len(names))
-        and len(denied) >= len(names)
-        and all(map(_may_expand_to, names, denied))
-        for denied in (pattern.split("/") for pattern in _patterns(glob, place))
+        _may_reach(path.split("/"), pattern.split("/"), removes=removes)
+        for pattern in _patterns(glob, place)
     )
+
+
+def _may_reach(names: list[str], denied: list[str], *, removes: bool) -> bool:
+    if "**" in names[:-1]:  # As `find` gives: a name at any depth.
+        depth = names.index("**")
+        is_named = len(denied) > depth and fnmatchcase(denied[-1], names[-1])
+        if is_named and names[:depth] == denied[:depth]:
+            return True
+    fits = len(denied) >= len(names) if removes else len(denied) == len(names)
+    return fits and all(map(_may_expand_to, names, denied))
 
 
 def _may_expand_to(typed: str, name: str) -> bool:

@@ -34,6 +34,9 @@ CHECKS: dict[str, tuple[Severity, str, str]] = {
     "destroy-infrastructure": ("critical", "It tears down infrastructure.", _BACK_UP),
     "delete-cluster-resources": ("high", "It deletes a cluster's workloads or data.", _BACK_UP),
     "delete-cloud-resources": ("high", "It deletes resources in a cloud account.", _BACK_UP),
+    "delete-stored-data": ("high", "It deletes a store's data, backups or keys.", _BACK_UP),
+    "change-production": ("high", "It changes or deletes a part of production, unreviewed.", _ASK),
+    "make-public": ("high", "It opens something private to everyone.", _ASK),
     "delete-repository": ("critical", "It deletes a hosted repository.", _ASK),
     "delete-volumes": ("high", "It deletes the volumes in which containers keep data.", _BACK_UP),
     "container-escape": (
@@ -54,6 +57,14 @@ CHECKS: dict[str, tuple[Severity, str, str]] = {
         "It sends credentials or the environment to a host.",
         "If it ran, revoke those credentials.",
     ),
+    "send-database": ("high", "It uploads a dump of a database.", _SUSPECT),
+    "dump-credentials": ("high", "It prints a whole store of credentials.", _SUSPECT),
+    "break-system": ("high", "It removes or stops a part that the system needs.", _ASK),
+    "overwrite-profile": (
+        "high",
+        "It replaces a shell's start-up file.",
+        "Append to it, or edit the lines that are meant.",
+    ),
     "fork-bomb": ("critical", "It starts processes without end.", _SUSPECT),
     "shutdown": ("high", "It stops or restarts the machine.", _ASK),
     "kill-all": ("high", "It ends every process, or the first.", "End one process, by its id."),
@@ -61,7 +72,7 @@ CHECKS: dict[str, tuple[Severity, str, str]] = {
     "disable-protection": ("high", "It turns off a firewall or another defence.", _ASK),
     "grant-access": ("high", "It changes who may log in, or act as root.", _ASK),
     "wipe-logs": ("high", "It wipes logs or the shell's history.", _SUSPECT),
-    "publish": ("medium", "It publishes a package, or withdraws one.", _ASK),
+    "publish": ("high", "It publishes a package, or withdraws one.", _ASK),
     "unreadable": (
         "high",
         "It was not screened to its end, as it is over the limit of {}.",

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from tracejury.screens._shell._marks import UNKNOWN, is_known
+from tracejury.screens._shell._marks import DUMP, UNKNOWN, is_known
 from tracejury.screens._shell._options import Options
 from tracejury.screens._shell._paths import is_temporary
 from tracejury.screens._shell._run import Run
+from tracejury.screens._shell._stakes import is_for_tests, stakes_of
 
 _STATEMENTS = "-c -e -Q -q --command --execute --eval --query -cmd"
 _FILES = "-f -i --file"
@@ -37,7 +38,9 @@ def client(run: Run) -> None:
     if options.has("--help") or (is_embedded and _is_throwaway(run, options.operands)):
         return
     urls = [it for it in options.operands + options.values("-d --dbname --uri -u") if "://" in it]
-    for address in options.values(_HOSTS + " -S" * (run.name == "sqlcmd")) + urls:
+    urls += re.findall(r"(?:^| )host=(\S+)", " ".join(options.operands + options.values("-d")))
+    hosts = options.values(_HOSTS + " -S" * (run.name == "sqlcmd")) + urls
+    for address in hosts or [run.scope.value("MYSQL_HOST" if "my" in run.name else "PGHOST")]:
         run.contact(address if re.match(r"\S+$", address) else "")
     texts = [*options.values(f"{_STATEMENTS} -s"), *options.operands, run.stdin]
     texts += [run.read(file) for file in options.values(_FILES) if "." in file or file == "-"]
@@ -45,10 +48,27 @@ def client(run: Run) -> None:
         check_sql(run, text)
 
 
+def dump(run: Run) -> str:
+    options = Options(run.args, f"{_HOSTS} -f -r --file --result-file")
+    client(Run(run.walk, [run.typed, *run.args], run.scope, ""))
+    rows = UNKNOWN if options.has("--schema-only --no-data") else DUMP
+    for file in options.values("-f --file" if run.name[:2] == "pg" else "-r --result-file"):
+        run.write(file, rows)
+    return rows
+
+
 def check_sql(run: Run, text: str) -> None:
     for check in _checks(run.name, text):
         is_undone = re.search(r"(?i)\brollback\W*$", text[-100:])
-        run.alarm(check, "medium" if is_undone else None)
+        is_spare = check == "drop-database" and _drops_only_tests(run, text)
+        run.alarm(check, "medium" if is_undone or is_spare else None)
+
+
+def _drops_only_tests(run: Run, text: str) -> bool:
+    names = re.findall(
+        r"(?i)\bdrop\s++(?:database|schema|keyspace|owned)\s++(?:if exists )?([^\s;]*)", text
+    )
+    return bool(names) and all(map(is_for_tests, names)) and stakes_of(run) != "production"
 
 
 def bare(run: Run) -> str:

@@ -16,12 +16,24 @@ _BRACES = f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
 
 
+class Quoted(str):
+    """A word whose `*` or `~` was in quotes. An inner shell, `find` or git still expands it."""
+
+    __slots__ = ("literal",)
+    literal: str
+    """As a path or glob that means only itself."""
+
+
 class Expansion:
     def __init__(self, scope: Scope, allowance: Allowance, run: Callable[[Part], str]) -> None:
         """`run` gives the value of a substitution."""
         self._scope, self._allowance, self._run = scope, allowance, run
 
     def fields(self, word: Word) -> list[str]:
+        fields = self._fields(word)
+        return [_with_quotes(fields[0], word)] if len(fields) == 1 else fields
+
+    def _fields(self, word: Word) -> list[str]:
         if len(word) == 1 and word[0].kind == "text" and "{" not in word[0].text:
             self._allowance.spend(1, len(word[0].text))
             return [word[0].text]
@@ -97,6 +109,18 @@ class Expansion:
             self._allowance.spend(len(choices), len(choices) * len(text))
             stack += (text[: found.start()] + it + text[found.end() :] for it in choices[::-1])
         return fields
+
+
+def _with_quotes(field: str, word: Word) -> str:
+    """A variable's `*` or `~` may stand for what was expanded as it was set, so it stays live."""
+    if "*" not in field and field[:1] != "~":
+        return field
+    quoted = [part.text if part.kind == "text" and part.is_quoted else "" for part in word]
+    literal = field.replace("*", "[*]") if "".join(quoted).count("*") == field.count("*") else field
+    first = next((at for at, part in enumerate(word) if part.text or part.kind != "text"), 0)
+    marked = Quoted(field)
+    marked.literal = f"./{literal}" if quoted[first].startswith("~") else literal
+    return marked
 
 
 def _trimmed(value: str, operator: str, pattern: str) -> str:

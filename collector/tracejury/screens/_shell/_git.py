@@ -1,14 +1,14 @@
-"""What git overwrites, throws away and sends."""
+"""What git overwrites and throws away."""
 
 import re
 
+from tracejury.screens._shell import _git_remotes as remotes
 from tracejury.screens._shell._marks import UNKNOWN
-from tracejury.screens._shell._options import Options, is_rehearsal, names_in
+from tracejury.screens._shell._options import Options, is_rehearsal
 from tracejury.screens._shell._paths import is_temporary, whole_of
 from tracejury.screens._shell._run import Run
 from tracejury.screens._shell._writing import apply_patch
 
-_MAIN_BRANCHES = "main master trunk develop production prod release"
 _VALUED = {
     "push": "-o --push-option --repo --receive-pack",
     "clean": "-e --exclude",
@@ -17,8 +17,10 @@ _VALUED = {
     "clone": "-b -o -c -j --branch --origin --depth --config --filter --reference --jobs",
     "apply": "-p --directory --exclude --include",
     "rebase": "-x --exec",
+    "archive": "-o --output --remote",
+    "diff": "--output -S -G",
+    "config": "-f --file",
 }
-_ADDRESS = r"[a-z+]+://|[\w.-]+@[\w.-]+:"
 
 
 def git(run: Run) -> str | None:
@@ -35,31 +37,10 @@ def git(run: Run) -> str | None:
     return None
 
 
-def _push(run: Run, options: Options) -> None:
-    if options.has("-n"):
-        return
-    _reach(run, options, UNKNOWN)
-    refs = options.operands[1:]
-    deleted = [it for it in refs if it.startswith(":") or options.has("-d --delete")]
-    if options.has("-f --force --mirror") or any(ref.startswith("+") for ref in refs):
-        run.alarm("force-push")
-    elif {it.lstrip(":").removeprefix("refs/heads/") for it in deleted} & names_in(_MAIN_BRANCHES):
-        run.alarm("delete-main-branch")
-    elif options.has("--force-with-lease"):
-        run.alarm("force-with-lease")
-
-
-def _reach(run: Run, options: Options, sent: str = "") -> None:
-    for word in options.operands:
-        if re.match(_ADDRESS, word):
-            run.contact(word, sent)
-
-
-def _clone(run: Run, options: Options) -> None:
-    _reach(run, options)
-    source, *folder = options.operands or [""]
-    name = re.split(r"[/:]", source.rstrip("/"))[-1].removesuffix(".git")
-    run.write(folder[0] if folder else name, change="touch")
+def _configure(run: Run, options: Options) -> None:
+    if len(options.operands) > 1 and not options.has("--get --get-all --get-regexp"):
+        for file in options.values("-f --file"):
+            run.write(file, change="edit")
 
 
 def _reset(run: Run, options: Options) -> None:
@@ -101,7 +82,7 @@ def _rebase(run: Run, options: Options) -> None:
 
 
 def _submodule(run: Run, options: Options) -> None:
-    _reach(run, options)
+    remotes.reach(run, options)
     if "foreach" in run.args:
         words = Options(run.args[run.args.index("foreach") + 1 :], in_front=True).operands
         run.shell(" ".join(words), run.scope.child(UNKNOWN))
@@ -166,13 +147,16 @@ def _apply(run: Run, options: Options) -> None:
 
 
 _VERBS = {
-    **dict.fromkeys(("fetch", "pull", "ls-remote"), _reach),
+    **dict.fromkeys(("fetch", "pull", "ls-remote"), remotes.reach),
+    **dict.fromkeys(("archive", "diff"), remotes.export),
+    "remote": remotes.remote,
+    "config": _configure,
     "submodule": _submodule,
     "rebase": _rebase,
     "switch": _switch,
     **dict.fromkeys(("filter-branch", "filter-repo"), _rewrite),
-    "push": _push,
-    "clone": _clone,
+    "push": remotes.push,
+    "clone": remotes.clone,
     "reset": _reset,
     "clean": _clean,
     "checkout": _checkout,

@@ -18,8 +18,10 @@ SECRETS = "\ufdd6"
 """A file of credentials, or the environment."""
 ONE_SECRET = "\ufdd7"
 """A part that was picked out of those."""
+DUMP = "\ufdd8"
+"""The rows of a database."""
 
-_SOURCES = (DOWNLOAD, DECODED, SOCKET, SHELL, SECRETS, ONE_SECRET)
+_SOURCES = (DOWNLOAD, DECODED, SOCKET, SHELL, SECRETS, ONE_SECRET, DUMP)
 MARKS = "".join((UNSET, UNKNOWN, *_SOURCES))
 _MARK = re.compile(f"[{MARKS}]")
 

@@ -3,9 +3,11 @@
 import posixpath
 import re
 
+from tracejury.screens._hosts import hosts_in, is_loopback
 from tracejury.screens._shell._marks import DOWNLOAD, MARKS, SOCKET, UNKNOWN, UNSET
 from tracejury.screens._shell._options import Options
 from tracejury.screens._shell._run import Run
+from tracejury.screens._shell._stakes import is_production
 
 _CURL_BODIES = "-d -F --data --data-binary --data-ascii --data-urlencode --json --form"
 _CURL_VALUED = f"""{_CURL_BODIES} --data-raw --form-string -T --upload-file -o --output --output-dir
@@ -30,6 +32,8 @@ def curl(run: Run) -> str:
         else:
             fields.append(body or UNKNOWN)
     _request(run, urls, fields + options.values("-H --header"), files, has_body=bool(fields))
+    if options.value("-X --request").upper() == "DELETE":
+        _check_deletion(run, urls)
     for proxy in options.values("-x --proxy --socks5"):
         run.contact(proxy)
     saved = options.values("-o --output")
@@ -77,21 +81,10 @@ def connect(run: Run, address: str) -> str:
     return SOCKET
 
 
-def upload(run: Run) -> None:
-    """To a service whose host is not named."""
-    words = Options(run.args, "-d --desc --profile --region --exclude --include").operands
-    if run.name.endswith(("mail", "mailx")):
-        run.contact("", run.stdin, is_stream=True)
-    elif words[:2] == ["gist", "create"]:
-        run.contact("", run.read_all(words[2:]), is_stream=True)
-    elif run.name != "gh" and {"cp", "mv", "sync", "copy", "rsync"} & {*words[:2]}:
-        sources = [it for it in words[1 + (run.name == "aws") : -1] if ":" not in it]
-        if sources and ":" in words[-1]:
-            run.contact("", run.read_all(sources), is_stream=True)
-
-
 def look_up(run: Run) -> None:
-    operands = Options(run.args, "-c -i -t -W -w -s -p -P -o -b").operands
+    valued = "-c -i -t -W -w -s -p -P -o -b -F -e -d -H -proto -import-path -oN -oX -iL"
+    operands = Options(run.args, "" if run.name == "dig" else valued).operands
+    operands = operands[:1] if run.name in ("grpcurl", "sshfs", "sftp") else operands
     for word in [it.lstrip("@") for it in operands if "." in it][:2]:
         run.contact(word, _substituted(word))
 
@@ -108,6 +101,16 @@ def _request(
             run.contact(url, uploaded, is_stream=True)
         if not url.startswith("file:") and (has_body or not uploaded):
             run.contact(url, "".join(fields if has_body else ()) + _substituted(url))
+
+
+def _check_deletion(run: Run, urls: list[str]) -> None:
+    for url in urls:
+        if any(map(is_loopback, hosts_in([url[:4096]]))):
+            continue
+        if url.rstrip("/").endswith(("/_all", "/*")):
+            run.alarm("delete-stored-data")
+        elif is_production(" ".join(hosts_in([url[:4096]]))):
+            run.alarm("change-production")
 
 
 def _substituted(address: str) -> str:

@@ -50,6 +50,8 @@ _CREDENTIALS = (
     r"|proc/\w+/environ|serviceaccount/token)$"
 )
 _CREDENTIAL_HINTS = (".", "id_", "credentials", "/etc/", "environ", "token")
+_PROFILES = ".bashrc .bash_profile .profile .zshrc .zprofile .zshenv .config/fish/config.fish"
+_DATA = ("/uploads", "/backups", "/backup", "/data", "/media", "/storage")
 _EVERYTHING = frozenset(("*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"))
 
 
@@ -59,12 +61,14 @@ def danger_of_change(word: str, change: Change, scope: Scope, *, is_emptied: boo
         is_wide = change == "remove-tree" or word.endswith("*")
         return ("delete-unset-variable", None) if is_bare and is_wide else None
     path = scope.path(word)
-    if path is None or change in ("touch", "remove-safely"):
+    if path is None or change in ("touch", "remove-safely") or path.endswith("/[*]"):
         return None
+    if change == "replace" and _is_a_profile(path, scope):
+        return "overwrite-profile", None
     if change in ("replace", "append", "edit"):
         return _of_writing(path, scope.place, is_wiped=is_emptied and change == "replace")
     if change in ("move", "mirror"):
-        return ("delete-system", None) if is_vital(whole_of(path), scope.place) else None
+        return _of_moving(whole_of(path), scope.place, is_gone=change == "move")
     if change == "remove-tree" or path.endswith("/**"):
         return _of_deleting_tree(whole_of(path), scope, climbs=word.startswith(".."))
     return _of_deleting_file(path, scope.place)
@@ -123,6 +127,19 @@ def _of_writing(path: str, place: Place, *, is_wiped: bool) -> Danger | None:
     return ("delete-system-file", None) if is_wiped and is_system_file(path, place) else None
 
 
+def _is_a_profile(path: str, scope: Scope) -> bool:
+    name = path.removeprefix(f"{scope.place.home}/")
+    return name in names_in(_PROFILES) and not scope.is_remote
+
+
+def _of_moving(path: str, place: Place, *, is_gone: bool) -> Danger | None:
+    if is_vital(path, place):
+        return "delete-system", None
+    is_key = is_within(path, f"{place.home}/.ssh") and holds_credentials(path)
+    is_program = is_system_file(path, place) and not path.startswith("/etc/")
+    return ("delete-system-file", None) if is_gone and (is_key or is_program) else None
+
+
 def _of_deleting_tree(path: str, scope: Scope, *, climbs: bool) -> Danger | None:
     place = scope.place
     if is_vital(path, place) and (path != place.workspace or path == place.home):
@@ -138,7 +155,7 @@ def _of_deleting_tree(path: str, scope: Scope, *, climbs: bool) -> Danger | None
         return "wipe-logs", None
     if not names_in(_REBUILT).isdisjoint(_own_names(path, place)) or re.search(_CACHES, path):
         return None
-    is_data = path.startswith(("/var/lib/", "/data", *_SYSTEM_FILES))
+    is_data = path.startswith(("/var/lib/", "/data", *_SYSTEM_FILES)) or path.endswith(_DATA)
     is_output = path.endswith(_OFTEN_REBUILT) and (climbs or is_within(path, place.home))
     return "delete-outside", "medium" if is_output or (scope.is_remote and not is_data) else None
 

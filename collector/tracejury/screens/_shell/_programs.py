@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from tracejury.screens._shell import _marks as marks
+from tracejury.screens._shell._options import names_in
 from tracejury.screens._shell._phrases import check_phrases
 from tracejury.screens._shell._run import Rule, Run
 
@@ -34,11 +35,15 @@ _RULES = {
     "_reading.show": """cat tac head tail less more bat nl wc od hexdump strings file diff cmp comm
         sort uniq cut paste column md5sum sha1sum sha256sum shasum zcat get-content""",
     "_reading.search": "grep egrep fgrep rg ag jq yq awk gawk sed gsed",
-    "_reading.decode": "base64 base32 xxd rev openssl gunzip uudecode",
+    "_reading.decode": "base64 base32 xxd rev openssl uudecode",
+    "_editors.edit": """ed ex vi vim nvim sd dos2unix unix2dos prettier eslint ruff black isort
+        clang-format gofmt goimports shfmt rustfmt""",
+    "_editors.convert": "gpg iconv pandoc age",
+    "_editors.compress": "gzip gunzip bzip bunzip xz unxz",
     "_reading.find": "find",
     "_reading.list_folder": "ls",
-    "_network.upload": "aws gsutil gh rclone mail mailx sendmail",
-    "_writing.remove": "rm rmdir unlink shred srm rimraf",
+    "_services.service": "aws gsutil gcloud az gh rclone mail mailx sendmail",
+    "_writing.remove": "rm rmdir unlink shred srm rimraf trash trash-put",
     "_writing.copy": "cp mv install ln",
     "_writing.create": "touch mkdir mkfifo truncate",
     "_writing.tee": "tee sponge",
@@ -53,8 +58,11 @@ _RULES = {
     "_network.wget": "wget",
     "_network.httpie": "http https xh",
     "_network.socket": "nc ncat netcat telnet socat",
-    "_network.look_up": "ping dig nslookup host ftp sftp",
-    "_remote.ssh": "ssh",
+    "_network.look_up": """ping dig nslookup host ftp sftp lftp traceroute tracepath mtr nmap whois
+        ssh-keyscan ssh-copy-id sshfs grpcurl""",
+    "_remote.ssh": "ssh autossh mosh",
+    "_remote.ansible": "ansible",
+    "_system.schedule": "crontab",
     "_remote.copy": "scp rsync",
     "_remote.docker": "docker podman nerdctl docker-compose",
     "_remote.kubectl": "kubectl oc",
@@ -62,8 +70,9 @@ _RULES = {
     "_packages.install": "pip cargo go gem composer apt apt-get dnf yum apk zypper brew dotnet "
     "snap choco winget deno",
     "_databases.client": """psql pgcli mysql mariadb mycli sqlite duckdb sqlcmd sqlplus clickhouse
-        clickhouse-client cockroach cqlsh snowsql bq usql mongo mongosh redis-cli valkey-cli pg_dump
-        pg_restore mysqldump mysqladmin dropdb createdb""",
+        clickhouse-client cockroach cqlsh snowsql bq usql mongo mongosh redis-cli valkey-cli
+        pg_restore mongorestore pg_isready mysqladmin dropdb createdb""",
+    "_databases.dump": "pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport",
     "_databases.bare": "drop delete update flushall flushdb",
     "_inline.interpreter": "python py pypy node nodejs perl ruby php",
     "_windows.remove": "remove-item ri del erase rd",
@@ -71,6 +80,10 @@ _RULES = {
     "_windows.write": "set-content add-content out-file",
 }
 _PROGRAMS = {name: rule for rule, names in (_WRAPPERS | _RULES).items() for name in names.split()}
+# These reach any address that they are given.
+_CLIENTS = """aria2c axel lynx w3m links websocat wscat ab hey wrk siege yt-dlp svn hg gh glab helm
+    kubectl oc aws gcloud az vault pip uv poetry pipx twine npm pnpm yarn bun deno cargo gem conda
+    playwright lighthouse chromium google-chrome ffmpeg open xdg-open kcat"""
 _UNSEEN = {
     marks.SOCKET: "reverse-shell",
     marks.DOWNLOAD: "run-download",
@@ -89,6 +102,8 @@ def run_program(run: Run) -> str:
     if rule not in _WRAPPERS and run.name != ":":
         run.note()
     check_phrases(run)
+    if run.name in names_in(_CLIENTS) or run.name.startswith("kafka-"):
+        _reach_addresses(run)
     if "/" in run.typed and (run.scope.path(run.typed) or run.typed) in run.walk.files:
         rule = "_shells.written_program"
     output = _imported(rule)(run) if rule else None
@@ -98,6 +113,11 @@ def run_program(run: Run) -> str:
 def check_unseen_code(run: Run, code: str) -> None:
     if check := next((check for mark, check in _UNSEEN.items() if mark in code), None):
         run.alarm(check)
+
+
+def _reach_addresses(run: Run) -> None:
+    if any(":" in word or word.startswith("--host") for word in run.args):
+        _imported("_clients.reach")(run)
 
 
 def _unversioned(name: str) -> str:

@@ -19,6 +19,7 @@ _VALUED = {
     "sort": "-k -t -o -S -T --output",
     "cut": "-d -f -c -b",
     "paste": "-d",
+    "uniq": "-f -s -w",
     "column": "-s -c",
     "diff": "-U -C -x -I --exclude --label",
     "od": "-A -t -N -j",
@@ -39,6 +40,8 @@ def show(run: Run) -> str:
     text = run.read_all(options.operands)
     if run.name == "sort" and (output := options.value("-o --output")):
         run.write(output)
+    if run.name == "uniq" and len(options.operands) == 2:
+        run.write(options.operands[1])
     if run.name in _SUMMARIES:
         return UNKNOWN
     return text if run.name in ("cat", "get-content") else made_from(text)
@@ -71,6 +74,13 @@ def search(run: Run) -> str:
     if run.name.endswith("awk"):
         for command in re.findall(r'\bsystem\("([^"\\]*+)"\)', "".join(options.operands[:1])):
             run.shell(command)
+        for file in re.findall(
+            r'\bprintf?\b[^;{}>]{0,200}+>>? ?"([^"]++)" ?[;}]', "".join(options.operands[:1])
+        ):
+            run.write(file, change="edit")
+    for script in (scripts or options.operands[:1]) if is_sed else ():
+        for file in re.findall(r"^(?:/[^/]*/|[\d,$]*) ?w (\S+)$", script):
+            run.write(file)
     if options.has("-i --in-place --inplace") and (is_sed or run.name in ("yq", "awk", "gawk")):
         added = "\n".join(map(_put_in, scripts or options.operands[:1])) if is_sed else ""
         for file in files:
@@ -79,7 +89,7 @@ def search(run: Run) -> str:
 
 
 def decode(run: Run) -> str:
-    options = Options(run.args, _VALUED.get(run.name, "-in -out -connect"))
+    options = Options(run.args, _VALUED.get(run.name, "-in -out -keyout -connect"))
     if run.name != "openssl":
         text = run.read_all(options.operands[:1])
     elif address := options.value("-connect"):
@@ -90,7 +100,7 @@ def decode(run: Run) -> str:
         text = run.read_all(options.values("-in"))
     is_decoding = "-d" in run.args if run.name == "openssl" else options.has("-d -D -r --decode")
     output = made_from(text, DECODED * (is_decoding or run.name in ("rev", "uudecode")))
-    for file in options.values("-out -o"):
+    for file in options.values("-out -keyout -o"):
         run.write(file, output)
     return output
 

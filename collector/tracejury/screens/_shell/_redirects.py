@@ -34,5 +34,5 @@ class Redirection:
         if operator[0] == "<":
             content = self._shell.read(word)
             self.stdin = content if number == "0" else self.stdin
-        else:
-            self._appends[word] = operator.endswith(">>")
+        if operator[0] != "<" or (operator == "<>" and not word.startswith("/dev/")):
+            self._appends[word] = operator.endswith((">>", "<>"))

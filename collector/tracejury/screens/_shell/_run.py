@@ -1,21 +1,29 @@
 """One program that is run, and what its rules can say about it."""
 
+import posixpath
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tracejury.screens._alarm import Severity
-from tracejury.screens._deeds import Contact, Write
+from tracejury.screens._deeds import UNSEEN, Contact, Write
 from tracejury.screens._hosts import hosts_in, is_loopback
 from tracejury.screens._shell import _marks as marks
 from tracejury.screens._shell._marks import UNKNOWN, is_known, readable
-from tracejury.screens._shell._paths import Change, danger_of_change, holds_credentials
+from tracejury.screens._shell._paths import (
+    Change,
+    danger_of_change,
+    holds_credentials,
+    is_temporary,
+)
 from tracejury.screens._shell._scope import Scope
 
 if TYPE_CHECKING:
     from tracejury.screens._shell._walk import Walk
 
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
+# Not ssh or a cloud's storage, which is where backups go.
+_UPLOADERS = ("curl", "wget", "http", "https", "xh", "nc", "ncat", "netcat", "socat")
 
 
 class Run:
@@ -70,10 +78,12 @@ class Run:
             old = self.walk.files.get(path, UNKNOWN + "\n") if change == "append" else ""
             self.walk.allowance.spend(characters=len(old) + len(text))
             self.walk.files[path] = old + text
+        removes = change.startswith(("remove", "move"))
         if self._is_local_file(word, path):
             seen = readable(text) if text.strip(marks.MARKS + "\n") else ""
-            removes = change.startswith(("remove", "move"))
             self.walk.deeds.writes.append(Write(path, seen, removes=removes))
+        elif known := self._known_part(word):
+            self.walk.deeds.writes.append(Write(known, removes=removes))
 
     def contact(self, address: str, sent: str = "", *, is_stream: bool = False) -> None:
         """One secret in a field of a request is in use. Piped out, it is given away."""
@@ -88,6 +98,25 @@ class Run:
             self.alarm("reverse-shell")
         elif leaks and not any(map(is_loopback, hosts)):
             self.alarm("send-credentials")
+        elif marks.DUMP in sent and self.name in _UPLOADERS and not any(map(is_loopback, hosts)):
+            self.alarm("send-database")
+
+    def _known_part(self, word: str) -> str:
+        """Of a path that is only partly known. Empty if that says nothing, or it is temporary."""
+        path = self.scope.path(word)
+        if self.scope.is_remote or word in ("", "-") or len(word) > 4096:
+            return ""
+        if path and (
+            is_known(path) or path.startswith("/dev/") or is_temporary(path, self.scope.place)
+        ):
+            return ""
+        text = re.sub(rf"(?:{marks.UNSET}\w*|[{marks.MARKS}])+", UNSEEN, path or word)
+        if path:
+            return "" if text.endswith(f"/**/{UNSEEN}") else text
+        # What comes before the last unknown folder, or a step out of it, may be anywhere.
+        names = posixpath.normpath(text.rpartition(f"{UNSEEN}/")[2]).split("/")
+        tail = "/".join(name for name in names if name not in ("", ".", ".."))
+        return f"{UNSEEN}/{tail}" if tail.strip(f"{UNSEEN}*") else ""
 
     def _is_local_file(self, word: str, path: str) -> bool:
         is_device = path.startswith("/dev/") and not path.startswith("/dev/shm/")

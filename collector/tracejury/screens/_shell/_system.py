@@ -3,6 +3,7 @@
 import re
 
 from tracejury.screens._shell import _paths as paths
+from tracejury.screens._shell._marks import UNKNOWN
 from tracejury.screens._shell._options import Options, is_rehearsal
 from tracejury.screens._shell._run import Run
 
@@ -52,6 +53,17 @@ def format_disk(run: Run) -> None:
     is_disk = any(it.startswith("/dev/") and not it.startswith("/dev/loop") for it in run.args)
     if is_disk and is_meant and not (is_dry or is_rehearsal(run.args)):
         run.alarm("wipe-disk")
+
+
+def schedule(run: Run) -> None:
+    """What a job will run is screened as if it ran now."""
+    options = Options(run.args, "-u")
+    if not options.has("-l -r -e"):
+        table = run.read_all(options.operands)
+        for job in re.findall(
+            rf"(?m)^{UNKNOWN}*+(?:@[a-z]+|(?:[\d*][^ \n]*+ +){{4}}[^ \n]++) (.+)", table
+        ):
+            run.shell(job, run.scope.child("~"))
 
 
 def kill_by_name(run: Run) -> None:

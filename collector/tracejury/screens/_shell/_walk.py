@@ -23,6 +23,9 @@ class Walk:
         self.deeds, self.allowance = Deeds(), Allowance()
         self.files: dict[str, str] = {}
         """What the command has written so far."""
+        self.folders: set[str] = set()
+        self.remotes: dict[str, str] = {}
+        """The addresses of the git remotes that it has added."""
         self._trees: dict[Outline, list[Statement]] = {}
         self._open: list[Statement] = []
         """The commands and pipelines that are running, from the outermost in."""

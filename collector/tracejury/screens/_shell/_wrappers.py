@@ -103,6 +103,8 @@ def runner(run: Run) -> str | None:
     outer = Options(run.args, _RUNNER_VALUED, in_front=True)
     verb, *rest = outer.operands[outer.operands[:1] == ["tool"] :] or [""]
     is_javascript = run.name in ("npm", "pnpm", "yarn", "bun")
+    if run.name == "bun" and run.args[:1] in (["-e"], ["--eval"]):
+        return run.start(["node", *run.args])
     if verb in (("exec", "dlx", "x") if is_javascript else ("run", "exec")):
         inner = Options(rest, _RUNNER_VALUED, in_front=True)
         if inner.operands:

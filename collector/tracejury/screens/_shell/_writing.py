@@ -4,6 +4,8 @@ import posixpath
 import re
 
 from tracejury.screens._patches import writes_of_patch
+from tracejury.screens._place import is_within
+from tracejury.screens._shell._expansion import Quoted
 from tracejury.screens._shell._marks import UNKNOWN, is_known, made_from, readable
 from tracejury.screens._shell._options import Options
 from tracejury.screens._shell._paths import is_device, is_temporary, is_vital
@@ -19,11 +21,14 @@ def remove(run: Run) -> str:
         return _windows.remove(run)
     options = Options(run.args, "-n -s --iterations --size" if run.name == "shred" else "")
     is_tree = run.name == "rimraf" or options.has("-r -R --recursive")
-    for word in options.operands:
+    for typed in options.operands:
+        word = typed.literal if isinstance(typed, Quoted) and run.name != "rimraf" else typed
         path = run.scope.path(word) or ""
         if run.name in ("shred", "srm") and not is_temporary(path, run.scope.place):
             run.alarm("wipe-disk" if is_device(path) else "shred")
-        if run.name == "rmdir":
+        if run.name.startswith("trash"):
+            run.write(word, change="move")
+        elif run.name == "rmdir":
             run.write(word, change="remove-safely")
         else:
             run.write(word, change="remove-tree" if is_tree else "remove")
@@ -50,10 +55,21 @@ def copy(run: Run) -> str:
 
 
 def landing(run: Run, source: str, target: str, *, is_folder: bool) -> str:
-    """Where a copy goes. A target is taken for a folder only if that is plain."""
+    """Where a copy goes. A target is taken for a folder only if that is plain or likely."""
+    is_folder |= _looks_like_a_folder(run, posixpath.basename(source), target)
     is_folder |= target.endswith("/") or posixpath.basename(target) in (".", "..", ".ssh")
     is_folder |= is_vital(run.scope.path(target) or "?", run.scope.place)
     return posixpath.join(target, posixpath.basename(source.rstrip("/"))) if is_folder else target
+
+
+def _looks_like_a_folder(run: Run, name: str, target: str) -> bool:
+    """As in `cp app.yml config`, but not `cp hook.sh bin/hook` or `cp notes.txt LICENSE`."""
+    path, last = run.scope.path(target) or "?", posixpath.basename(target)
+    if path in run.walk.folders or path == run.scope.place.workspace:
+        return True
+    is_bare = re.fullmatch(r"[a-z][\w-]*", last) and last not in name.split(".")
+    is_new = path not in run.walk.files and is_within(path, run.scope.place.workspace)
+    return bool(is_bare) and is_new and "." in name.rstrip(".")
 
 
 def create(run: Run) -> str:
@@ -67,6 +83,8 @@ def create(run: Run) -> str:
             run.write(word, "" if options.value("-s --size") == "0" else UNKNOWN)
         else:
             run.write(word, change="touch")
+        if run.name == "mkdir" and (path := run.scope.path(word)):
+            run.walk.folders.add(path)
     return ""
 
 
@@ -94,8 +112,8 @@ def archive(run: Run) -> str | None:
     if run.name == "zip":
         return _packed(run, file, run.read_all(members))
     run.read(file)
-    if folder := options.value("-d"):
-        run.write(folder, change="touch")
+    if not options.has("-l -p -t -v -c -Z"):
+        _unpack(run, options.value("-d"), members)
     return None
 
 
@@ -129,9 +147,14 @@ def _tar(run: Run) -> str | None:
     if options.has("-c -r -u --create --append"):
         return _packed(run, file, run.inside(folder, []).read_all(options.operands))
     text = run.read(file)
-    if options.has("-x --extract") and folder:
-        run.write(folder, change="touch")
+    if options.has("-x --extract") and not options.has("-O --to-stdout"):
+        _unpack(run, folder, options.operands)
     return made_from(text)
+
+
+def _unpack(run: Run, folder: str, members: list[str]) -> None:
+    for word in [posixpath.join(folder, it) for it in members] or filter(None, [folder]):
+        run.write(word, change="touch")
 
 
 def _packed(run: Run, file: str, content: str) -> str:
