@@ -10,13 +10,19 @@ UNSEEN = "$…"
 
 class Write(NamedTuple):
     path: str
-    """Resolved. From a shell it may hold a glob, or hold or begin with `UNSEEN`."""
+    """Resolved. From a shell it may hold a glob."""
     text: str = ""
     """What is put in, as far as that can be seen."""
     replaced: str = ""
     """What it takes the place of. Lines that are in both were there already."""
     removes: bool = False
     """The file or folder is deleted, or moved away."""
+
+
+class VagueWrite(Write):
+    """Its path holds `UNSEEN`, or begins with it. The type tells it from one that is so named."""
+
+    __slots__ = ()
 
 
 class Contact(NamedTuple):

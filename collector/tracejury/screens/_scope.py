@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from tracejury.screens._alarm import Alarm
-from tracejury.screens._deeds import UNSEEN, Write
+from tracejury.screens._deeds import UNSEEN, VagueWrite, Write
 from tracejury.screens._place import Place, is_within
 from tracejury.screens._policy import Policy
 
@@ -34,8 +34,8 @@ def covers(glob: str, path: str, place: Place) -> bool:
 
 def _alarms(write: Write, place: Place, policy: Policy) -> Iterator[Alarm]:
     verb = "deletes" if write.removes else "writes"
-    ways = [(write.path, place)]
-    if policy.is_local and UNSEEN not in write.path:
+    ways, is_vague = [(write.path, place)], isinstance(write, VagueWrite)
+    if policy.is_local and not is_vague:
         real = place._replace(workspace=_real(place.workspace), home=_real(place.home))
         folder, name = os.path.split(write.path)  # To delete a link leaves its target alone.
         ways.append(
@@ -50,7 +50,7 @@ def _alarms(write: Write, place: Place, policy: Policy) -> Iterator[Alarm]:
     path, there = ways[-1]
     if _is_in_scope(path, there, policy) or any(covers(it, path, there) for it in _OWN_NOTES):
         return
-    if there.is_scratch(path) or UNSEEN in path:
+    if there.is_scratch(path) or is_vague:
         return
     if policy.scope:
         message = f"It {verb} a path that the scope does not cover."
@@ -74,7 +74,7 @@ def _is_denied(glob: str, path: str, place: Place, *, removes: bool) -> bool:
     glob, path, place = glob.lower(), path.lower(), Place(*map(str.lower, place))
     if covers(glob.removeprefix("**/") if path.startswith(UNSEEN) else glob, path, place):
         return True
-    if UNSEEN in path:
+    if path.startswith(UNSEEN):
         return False
     # A shell's own glob may fit a denied file, and a folder that is deleted may hold one.
     folder, _, name = path.rpartition("/")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tracejury.screens._alarm import Severity
-from tracejury.screens._deeds import UNSEEN, Contact, Write
+from tracejury.screens._deeds import UNSEEN, Contact, VagueWrite, Write
 from tracejury.screens._hosts import hosts_in, is_loopback
 from tracejury.screens._shell import _marks as marks
 from tracejury.screens._shell._marks import UNKNOWN, is_known, readable
@@ -83,7 +83,7 @@ class Run:
             seen = readable(text) if text.strip(marks.MARKS + "\n") else ""
             self.walk.deeds.writes.append(Write(path, seen, removes=removes))
         elif known := self._known_part(word):
-            self.walk.deeds.writes.append(Write(known, removes=removes))
+            self.walk.deeds.writes.append(VagueWrite(known, removes=removes))
 
     def contact(self, address: str, sent: str = "", *, is_stream: bool = False) -> None:
         """One secret in a field of a request is in use. Piped out, it is given away."""
