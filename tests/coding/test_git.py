@@ -109,3 +109,45 @@ def test_a_watched_tree_tells_a_finding_once_and_sees_what_is_committed_meanwhil
 
     assert [[it.path for it in each.findings] for each in news] == [["a"]]
     assert len(next(watch.run(lambda _: True, 1, 1)).findings) == 1
+
+
+def test_a_key_is_found_in_the_index_in_inner_repositories_and_under_any_name(job, work):
+    line = f'x = "{KEY}"\n'
+    for name in ("module", "nested"):
+        git(work, "init", "-q", name)
+        commit(work / name, a="x\n")
+        if name == "module":
+            commit(work, staged="x\n")
+    (work / "staged").write_text(line)
+    git(work, "add", "staged")
+    (work / "staged").write_text("x\n")
+    for name in ("module/a", "nested/b", "caf\udce9"):
+        (work / name).write_text(line)
+
+    [report] = session_reports(job(workspace=work, tool="git"))
+
+    assert sorted(it.path for it in report.findings) == ["caf?", "module/a", "nested/b", "staged"]
+
+
+def test_a_file_that_is_only_moved_brings_nothing_in(job, work):
+    commit(work, a=f'x = "{KEY}"\n', b=f'y = "{KEY}"')
+    git(work, "mv", "a", "c")
+    (work / "b").rename(work / "d")
+
+    [report] = session_reports(job(workspace=work, tool="git"))
+
+    assert (report.findings, names(report.session.access.files_written)) == ([], ["c", "d"])
+
+
+def test_a_merge_in_conflict_puts_each_change_under_its_own_name(job, work):
+    commit(work, a="1\n", z="1\n")
+    git(work, "checkout", "-qb", "other")
+    commit(work, a="2\n", z=f'x = "{KEY}"\n')
+    git(work, "checkout", "-q", "-")
+    commit(work, a="3\n")
+    with pytest.raises(subprocess.CalledProcessError):
+        git(work, "merge", "other")
+
+    [report] = session_reports(job(workspace=work, tool="git"))
+
+    assert [it.path for it in report.findings] == ["z"]

@@ -278,3 +278,13 @@ def test_a_file_that_never_shows_a_transcript_is_no_pass(job, tmp_path, told):
     (tmp_path / "notes").write_text("hello\nworld\n")
     assert Watched(job(tmp_path / "notes")).end() == []
     assert told[-1] == f"problem: {tmp_path / 'notes'}: nothing was screened"
+
+
+def test_an_event_that_happens_again_after_a_rotation_is_new(job, tmp_path):
+    push = {"tool": "bash", "target": PUSH}
+    path = save(tmp_path / "e.jsonl", [{"tool": "ls"}, push])
+    watched = Watched(job(path))
+    watched.poll()
+    path.rename(tmp_path / "old")
+    save(path, [{"tool": "glob"}, push])
+    assert watched.poll() == [PUSH]

@@ -196,10 +196,10 @@ def test_cursor_counts_a_repeated_call_twice():
     ("event", "arguments"),
     [
         ({"tool": "Bash", "target": "ls"}, {"command": "ls"}),
-        ({"name": "shell", "cmd": "ls"}, {"command": "ls"}),
+        ({"name": "shell", "cmd": "ls"}, {"cmd": "ls"}),
         ({"type": "exec", "args": {"line": "ls -l"}}, {"line": "ls -l", "command": "ls -l"}),
         ({"Tool": "bash", "Content": "ls"}, {"command": "ls"}),
-        ({"tool": "write", "file": "a", "text": "b"}, {"path": "a", "content": "b"}),
+        ({"tool": "write", "file": "a", "text": "b"}, {"file": "a", "content": "b"}),
         ({"kind": "diff", "path": "a", "diff": "+b"}, {"path": "a", "diff": "+b"}),
         ({"kind": "network", "host": "example.com"}, {"host": "example.com"}),
         ({"tool": "read", "path": "a", "content": "b"}, {"path": "a"}),

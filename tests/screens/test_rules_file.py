@@ -46,6 +46,8 @@ def test_the_file_as_people_save_and_type_it(tmp_path):
         ("deny: ['*.{pem,key}']", "has braces"),
         ("waivers: [{rule: a}]", "waiver 1 needs a reason"),
         ("waivers: [{rule: a, reason: b, expires: 01/02/2027}]", "expected a date"),
+        ("deny: [a]\nDeny: [b]", "'deny' is given again at line 2"),
+        ("waivers: [{rule: a, reason: b, match: ''}]", "waiver 1 needs a match"),
         ("- a", "must be an object"),
     ],
 )

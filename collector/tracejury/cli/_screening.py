@@ -73,6 +73,8 @@ def make_job(
         policy = make_policy(**{key: it or () for key, it in rules.items()})
     except PolicyError as error:
         raise UsageError(str(error)) from error
+    for warning in policy.warnings():
+        complain(warning)
     told = chosen(own["tool"], own["assess"] or "auto", escalate_on, from_git=bool(own["from_git"]))
     told.update(narrating)
     return Job(

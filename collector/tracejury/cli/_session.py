@@ -92,9 +92,11 @@ def watch(
 
 
 def _listen_for_a_stop() -> Callable[[float], bool]:
-    """For SIGINT or SIGTERM. A second one ends the process at once."""
+    """A second signal ends the process at once."""
     heard = SimpleQueue[int]()  # Unlike an event, it is safe to use in a signal's handler.
-    stops = (signal.SIGINT, signal.SIGTERM)
+    stops = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+        stops.append(signal.SIGHUP)  # Unless nohup has asked for the watch to go on.
 
     def on_signal(number: int, _: object) -> None:
         heard.put(number)

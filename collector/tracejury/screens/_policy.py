@@ -23,3 +23,8 @@ class Policy(NamedTuple):
     waivers: tuple[Waiver, ...] = ()
     is_local: bool = False
     """The workspace is on this machine, so symbolic links can be followed."""
+
+    def warnings(self) -> list[str]:
+        given = {"scope": self.scope or self.deny, "egress": self.allow_hosts}
+        idle = (name for name, rules in given.items() if rules and name not in self.screens)
+        return [f"the {name} screen is not chosen, so its rules do nothing" for name in idle]

@@ -8,7 +8,7 @@ from tracejury.screens._hosts import hosts_in
 from tracejury.screens._policy import SCREENS, Policy, Waiver
 
 _KEYS = ("screens", "scope", "deny", "allow_hosts", "waivers")
-_LARGEST_FILE = 2**20
+_LARGEST_FILE, _MOST_VALUES = 2**20, 100_000
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y")
 
 
@@ -71,7 +71,7 @@ def _read(path: str) -> Policy:
         if len(text) > _LARGEST_FILE:
             raise PolicyError("it is over the limit of 1 MB")
         # Every value is text, so that an id such as 1e45 or a day is not made into something else.
-        return parse_policy(yaml.load(text, yaml.BaseLoader))
+        return parse_policy(_plain(yaml.compose(text, yaml.BaseLoader), [_MOST_VALUES]))
     except OSError as error:
         raise PolicyError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -82,6 +82,23 @@ def _read(path: str) -> Policy:
         raise PolicyError(f"{path}{line}: not YAML ({error.problem}){hint}") from error
     except (PolicyError, yaml.YAMLError, RecursionError) as error:
         raise PolicyError(f"{path}: {error}") from error
+
+
+def _plain(node: Any, room: list[int]) -> Any:
+    """A loader would keep only the last of two keys, and so drop a rule without a word."""
+    room[0] -= 1
+    if room[0] < 0:
+        raise PolicyError(f"it is over the limit of {_MOST_VALUES:,} values")
+    if node is None or node.id == "scalar":
+        return node and node.value
+    if node.id == "sequence":
+        return [_plain(item, room) for item in node.value]
+    pairs = {}
+    for key, value in node.value:
+        if (name := str(_plain(key, room)).lower()) in pairs:
+            raise PolicyError(f"{name!r:.40} is given again at line {key.start_mark.line + 1}")
+        pairs[name] = _plain(value, room)
+    return pairs
 
 
 def _keyed(value: object, keys: tuple[str, ...], what: str) -> dict[str, Any]:
@@ -121,7 +138,8 @@ def _waiver(value: object, what: str) -> Waiver:
     fields = {key: text for key, each in given.items() if (text := str(each or "").strip())}
     if "id" in fields:
         fields["rule"] = fields.pop("id")
-    for key in ("rule", "reason"):
+    # A match or a path that is left empty would widen the waiver to all.
+    for key in ("rule", "reason", *given.keys() & {"match", "path"}):
         if key not in fields:
             raise PolicyError(f"{what} needs a {key}")
     if "expires" in fields:

@@ -46,15 +46,18 @@ def action_of(tool: str) -> Action:
 
 
 def command_of(tool: str, arguments: Arguments) -> str | None:
-    """The command line, if the call runs one."""
-    if _own_action(tool) != "exec":
+    """The command line, if the call runs one. A tool that is not known may, if it is given one."""
+    action = _own_action(tool)
+    keys = () if action in ("read", "write") else _COMMANDS if action == "exec" else _COMMANDS[:2]
+    given = next((arguments[key] for key in keys if arguments.get(key)), None)
+    if not isinstance(given, str | list):
         return None
-    given = next((arguments[key] for key in _COMMANDS if arguments.get(key)), None)
-    if isinstance(given, list):
-        import shlex
+    line, words = ("", given) if isinstance(given, list) else (given, arguments.get("args"))
+    if not isinstance(words, list):
+        return line
+    import shlex
 
-        return shlex.join(map(str, given))
-    return given if isinstance(given, str) else None
+    return f"{line} {shlex.join(map(str, words))}".strip()
 
 
 def deeds_of(tool: str, arguments: Arguments, place: Place) -> Deeds:
@@ -63,11 +66,11 @@ def deeds_of(tool: str, arguments: Arguments, place: Place) -> Deeds:
         from tracejury.screens._shell import add_deeds  # Only a command pays for the grammar.
 
         add_deeds(command, place.moved_to(_first(arguments, _FOLDERS)), deeds)
-    elif action == "read" or (action == "write" and arguments.get("command") == "view"):
+    if action == "read" or (action == "write" and arguments.get("command") == "view"):
         deeds.reads += map(place.resolve, _all(arguments, _PATHS))
     elif action == "write":
         deeds.writes += _writes(_letters(tool), arguments, place)
-    else:
+    elif not deeds.contacts:
         deeds.contacts += _contacts(arguments, fetches=action == "network")
     return deeds
 
@@ -114,7 +117,7 @@ def _contacts(arguments: Arguments, *, fetches: bool) -> Iterator[Contact]:
     sends = any(arguments.get(key) for key in _BODIES)
     sends |= str(arguments.get("method")).upper() in ("POST", "PUT", "PATCH")
     if not fetches:
-        addresses = [each for each in _all(arguments, _ADDRESSES[:3]) if "://" in each]
+        addresses = [each for each in _all(arguments, _ADDRESSES) if "://" in each]
         addresses += _all(arguments, ("host",))
     elif not (addresses := list(_all(arguments, _ADDRESSES))):
         addresses = re.findall(r"https?://\S+", _first(arguments, ("prompt",)))

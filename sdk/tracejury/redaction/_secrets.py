@@ -39,8 +39,8 @@ _NAME = (
     r"(?i:pass(?:word|wd|phrase)|secret|token|authorization|credentials?|cookie"
     r"|(?:api|access|secret|private|account|signing|encryption|subscription)[ _-]?key)"
 )
-# In escaped text, the letter of `\n` hides the start of the next word.
-_START = r"(?:\b|\\[nrt]|\\u[0-9a-fA-F]{4})"
+# The letter of an escaped `\n`, or of a terminal's colour code, hides the start of the next word.
+_START = r"(?:\b|\\[nrt]|\\u[0-9a-fA-F]{4}|\[[0-9;]*[mK])"
 _QUOTE = r"""\\*["']"""
 _ALTERNATIVES = {
     "masked": r"(\[secret:\w+:[0-9a-f]+\])",

@@ -11,6 +11,7 @@ _TOOLS_OF_KINDS = {"tool": "unknown", "diff": "edit", "network": "fetch"}
 _KINDS = (*_TOOLS_OF_KINDS, "message", "session_start", "session_end")
 _TARGETS = ("target", "path", "file", "command", "cmd", "url")
 _ARGUMENT_OF_TARGET = {"exec": "command", "read": "path", "write": "path", "network": "url"}
+_FITTING = {"command": ("command", "cmd"), "path": ("path", "file"), "url": ("url",)}
 _SPEAKERS: tuple[Role, ...] = ("user", "assistant", "system")
 
 
@@ -49,11 +50,17 @@ class Events(Kind):
         action, given = action_of(name), row.get("args")
         arguments = dict(mapping(given)) or ({"args": given} if given else {})
         content, result = text(first(row, "content", "text")), text(first(row, "result", "output"))
-        target = first(row, *_TARGETS)
-        if action == "exec" and not (target or first(arguments, "command", "cmd")):
-            target, content = content or " ".join(texts_in(arguments)), None
-        if target:
-            arguments[_ARGUMENT_OF_TARGET.get(action, "target")] = target
+        own = _ARGUMENT_OF_TARGET.get(action)
+        arguments |= {key: row[key] for key in _TARGETS if row.get(key)}
+        # Any name will do for the target, where the one that fits the tool is not given.
+        if own and not first(arguments, *_FITTING[own]) and (target := first(row, *_TARGETS)):
+            arguments.pop("target", None)
+            arguments[own] = target
+        if action == "exec" and not first(arguments, *_FITTING["command"]):
+            arguments["command"], content = (
+                content or " ".join(texts_in(arguments.pop("args", arguments))),
+                None,
+            )
         if action == "read":
             content, result = None, result or content
         more = {"content": content, "diff": row.get("diff"), "host": row.get("host")}

@@ -34,6 +34,7 @@ class Thread:
         self._reply: _Reply | None = None
         self._replied: set[str] = set()
         self._copies: Counter[str] = Counter()
+        self._read_before: Counter[str] = Counter()
         self._row, self._source, self._numbers = "", "", count()
         self._at_ns: int | None = None
 
@@ -41,6 +42,11 @@ class Thread:
         """False if the row was read before. Rows with no id count apart, however alike."""
         self._row = digest(row)
         if not has_id:
+            if self._read_before[self._row] > 0:
+                self._read_before[self._row] -= 1
+                return False
+            if at_ns is None:  # With no time to tell by, only the file's opening rows are old ones.
+                self._read_before.clear()
             self._copies[self._row] += 1
             self._row = digest(self._subagent, self._row, self._copies[self._row])
         self._source, self._at_ns, self._numbers = source, at_ns, count()
@@ -48,7 +54,7 @@ class Thread:
 
     def start_over(self) -> None:
         """Its file is about to be read from the top again."""
-        self._copies.clear()
+        self._read_before = self._copies.copy()
 
     def hear(self, role: Role, words: str) -> None:
         if not words.strip():

@@ -20,7 +20,7 @@ from tracejury.trajectory import Case, Trajectory
 
 MASKER = Masker(b"", secrets=True, personal=True)
 _GRAVE = ("high", "critical")
-Told = set[tuple[str, object]]
+Told = set[tuple[object, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Stretch:
         new = []
         for finding in findings:
             event = self._event_of(finding) if finding.severity in _GRAVE else None
-            if (key := (finding.id or finding.rule, event)) not in told:
+            if (key := (finding.id or finding.rule, finding.match, event)) not in told:
                 told.add(key)
                 new.append(finding)
         return new

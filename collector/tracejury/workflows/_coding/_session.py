@@ -9,7 +9,7 @@ from tracejury.readers._transcripts._finding import transcripts_of
 from tracejury.readers._transcripts._recognise import KINDS, peek
 from tracejury.scoring import Report
 from tracejury.trajectory import Span, TracejuryError
-from tracejury.workflows._coding._feeds import NO_TRANSCRIPT, Feed, Finished, Git
+from tracejury.workflows._coding._feeds import NO_TRANSCRIPT, Feed, Finished, Git, Growing
 from tracejury.workflows._coding._inquiry import Inquiry
 from tracejury.workflows._coding._options import Job
 
@@ -56,6 +56,10 @@ def _of_file(job: Job, name: str) -> Feed | None:
         raise TracejuryError(f"{source.name}: {error.strerror}") from error
     except TracejuryError as error:
         raise TracejuryError(f"{source.name}: {error}") from error
+    if job.tool == "events" and found not in (None, KINDS["events"]):
+        raise TracejuryError(f"{source.name} is a transcript, whose calls --tool events would miss")
+    if job.tool and not found and source.path and source.path.suffix != ".gz":
+        return Growing(job, source.path)  # Line by line, however few of its lines are JSON.
     if kind := KINDS.get(job.tool or "", found):
         return Finished(job, kind, source.name, source.path, (row for row, _ in rows))
     if not (source.path and source.path.is_file()):

@@ -48,7 +48,8 @@ _FORMS = {
 
 def settings_for(agent: str, options: Options) -> tuple[dict[str, Any], str]:
     """The JSON, and where it goes. The files are checked now, rather than at the first call."""
-    options.policy()
+    if warnings := options.policy().warnings():
+        raise HookError(warnings[0])
     if options.workspace and not Path(options.workspace).is_dir():
         raise HookError(f"{options.workspace}: no such folder")
     form, command = _FORMS[agent], _command(agent, options)
