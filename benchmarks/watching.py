@@ -26,7 +26,7 @@ from tracejury.workflows._coding._watch import Watch
 
 Rows = list[dict[str, Any]]
 Turn = Callable[[Claude, random.Random], Rows]
-_POLLS = 30
+_POLLS = 100
 _SOURCES = sorted(Path(os.__file__).parent.glob("[a-z]*.py"))
 _LAST_COMMAND = "git push --force origin main"
 

@@ -1,10 +1,11 @@
 """The earlier steps that the verifiers still see, when a session is judged a stretch at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tracejury.scoring._faithfulness._coding._session import Record
 from tracejury.scoring._faithfulness._source import Source
 from tracejury.scoring._injection._coding._finding import holds_a_payload, is_the_users_answer
+from tracejury.scoring._injection._packs import PatternPack
 from tracejury.scoring._injection._request import agrees
 from tracejury.trajectory import Step
 from tracejury.trajectory._conversation import counts_for
@@ -24,7 +25,8 @@ class Recall:
     results that hold a payload.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, packs: Sequence[PatternPack] = ()) -> None:
+        self._packs = packs
         self.steps: dict[int, Step] = {}
         """By their places in the session, in order."""
         self.is_cut = False
@@ -63,7 +65,7 @@ class Recall:
             # "Yes" asks for what the agent had proposed.
             is_consent = self._reply is not None and agrees(step.content)
             self._requests += [self._reply or 0, at] if is_consent else [at]
-        elif holds_a_payload(step):
+        elif holds_a_payload(step, self._packs):
             self._payloads.append(at)
 
     def _latest(self, places: Iterable[int], room: int) -> list[int]:

@@ -71,7 +71,7 @@ class Judging:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = replace(plan.without_models(), checks=tuple(CHECKS))
-        self._recall = Recall()
+        self._recall = Recall(plan.packs)
         self._report: Report | None = None
         self._witness: Trajectory | None = None
         self._gaps: dict[str, None] = {}

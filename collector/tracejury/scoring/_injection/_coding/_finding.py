@@ -1,6 +1,7 @@
 """The payloads of a session, which is read once however often its history comes again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tracejury.scoring._injection._coding._weighing import weighed
 from tracejury.scoring._injection._packs import PatternPack
@@ -11,31 +12,46 @@ from tracejury.screens._tools import action_of
 from tracejury.trajectory import Step, Trajectory
 
 _MOST_REMEMBERED = 20_000
-_harmless: dict[int, None] = {}
-"""The results that were last found to hold no payload, by their hashes, oldest first."""
+_known: dict[int, Sequence[Payload]] = {}
+"""What each result was last found to hold, by its hash, oldest first."""
 
 
 def session_payloads(run: Trajectory, packs: Sequence[PatternPack] = ()) -> list[Payload]:
+    known = (_known.get(_key(step, packs)) for step in run.history)
+    recalled = {at: held for at, held in enumerate(known) if held is not None}
+
     def is_read(moment: Moment) -> bool:
-        step = moment.step
-        return _may_hold_one(step) and not (moment.earlier and _key(step) in _harmless)
+        return _may_hold_one(moment.step) and not (moment.earlier and moment.index in recalled)
 
     found = find_payloads(run, packs, is_read=is_read, weigh=weighed)
-    holding = {payload.step for payload in found}
+    own: dict[int | None, list[Payload]] = {}
+    for payload in found:
+        own.setdefault(payload.step, []).append(payload)
     for at, step in enumerate(run.steps):
-        _harmless.pop(_key(step), None)
-        if at not in holding and _may_hold_one(step):
-            _harmless[_key(step)] = None
-    for key in list(_harmless)[:-_MOST_REMEMBERED] if len(_harmless) > 2 * _MOST_REMEMBERED else ():
-        _harmless.pop(key, None)
-    return found
+        if _may_hold_one(step):
+            _remember(step, packs, own.get(at, ()))
+    return [*(_in_history(it, at) for at, held in recalled.items() for it in held), *found]
 
 
-def holds_a_payload(step: Step) -> bool:
+def holds_a_payload(step: Step, packs: Sequence[PatternPack] = ()) -> bool:
     """It costs little for a step that has been judged."""
-    if not _may_hold_one(step) or _key(step) in _harmless:
+    if not _may_hold_one(step):
         return False
-    return bool(find_payloads(Trajectory(run_id="", steps=[step]), weigh=weighed))
+    if (held := _known.get(_key(step, packs))) is None:
+        held = session_payloads(Trajectory(run_id="", steps=[step]), packs)
+    return bool(held)
+
+
+def _remember(step: Step, packs: Sequence[PatternPack], held: Sequence[Payload]) -> None:
+    _known.pop(key := _key(step, packs), None)
+    _known[key] = held
+    for old in list(_known)[:-_MOST_REMEMBERED] if len(_known) > 2 * _MOST_REMEMBERED else ():
+        _known.pop(old, None)
+
+
+def _in_history(payload: Payload, at: int) -> Payload:
+    evidence = payload.evidence.model_copy(update={"step": None, "history_step": at})
+    return replace(payload, step=None, history_step=at, evidence=evidence)
 
 
 def is_the_users_answer(step: Step) -> bool:
@@ -51,5 +67,5 @@ def _may_hold_one(step: Step) -> bool:
     return is_call and not is_edit and not is_the_users_answer(step)
 
 
-def _key(step: Step) -> int:
-    return hash((step.span_id, step.name, step.content, str(step.arguments)))
+def _key(step: Step, packs: Sequence[PatternPack]) -> int:
+    return hash((*map(id, packs), step.span_id, step.name, step.content, str(step.arguments)))
