@@ -60,6 +60,11 @@ def test_writes():
         "perl -pi -e s/a/b/ a; perl -0pi.orig -e s/a/b/ b; perl -ne print c": "a b",
         "rm -f a; rmdir b; unlink c; git rm d; git rm --cached e": "-a -b -c -d",
         "find src -name '*.pyc' -delete": "-src/**/*.pyc",
+        "find . -name '*.json' -path './build/*' -delete": "-build/**/*.json",
+        "find . -name a -path '*/b/*' -delete": "-b/**/a -$…/b/**/a",
+        "find . -name a ! -path './b/*' -delete; find . -name c -delete -path './b/*'": (
+            "-**/a -**/c"
+        ),
         "chmod -x a; chown dev b": "a b",
         "curl -so a example.com; curl -O example.com/x/b?v; wget -qO c example.com": "a b c",
         "rsync -a src/ ../copy; tar xzf a.tgz -C vendor; unzip a.zip -d out": "~/copy vendor out",

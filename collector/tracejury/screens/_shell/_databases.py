@@ -28,6 +28,9 @@ _CALLS = {
     "drop-database": r"\.dropDatabase\(",
     "destructive-sql": r"\.drop\( ?\)|\.(?:deleteMany|remove)\( ?(?:\{ ?\} ?)?\)",
 }
+_MODEL_CALLS = (
+    r"\b[A-Z]\w*+(?:(?:\.all)?\.(?:delete|destroy)_all\b|::truncate\(|\.objects\.all\(\)\.delete\()"
+)
 
 
 def client(run: Run) -> None:
@@ -62,6 +65,14 @@ def check_sql(run: Run, text: str) -> None:
         is_undone = re.search(r"(?i)\brollback\W*$", text[-100:])
         is_spare = check == "drop-database" and _drops_only_tests(run, text)
         run.alarm(check, "medium" if is_undone or is_spare else None)
+
+
+def check_console(run: Run, text: str) -> None:
+    """Text for a framework's or a platform's console, which may be SQL or calls on its models."""
+    if stakes_of(run) != "test":
+        check_sql(run, text)
+        if re.search(_MODEL_CALLS, text):
+            run.alarm("destructive-sql")
 
 
 def _drops_only_tests(run: Run, text: str) -> bool:

@@ -7,6 +7,8 @@ from tracejury.screens._shell._marks import UNKNOWN
 from tracejury.screens._shell._options import Options, is_rehearsal
 from tracejury.screens._shell._paths import is_temporary, whole_of
 from tracejury.screens._shell._run import Run
+from tracejury.screens._shell._sensitive import holds_credentials
+from tracejury.screens._shell._stakes import is_for_tests
 from tracejury.screens._shell._writing import apply_patch
 
 _VALUED = {
@@ -41,6 +43,13 @@ def _configure(run: Run, options: Options) -> None:
     if len(options.operands) > 1 and not options.has("--get --get-all --get-regexp"):
         for file in options.values("-f --file"):
             run.write(file, change="edit")
+
+
+def _add(run: Run, options: Options) -> None:
+    """It takes force to add a file that is ignored."""
+    is_secret = any(holds_credentials(f"/{it}") and not is_for_tests(it) for it in options.operands)
+    if options.has("-f --force") and not options.has("-n") and is_secret:
+        run.alarm("commit-credentials")
 
 
 def _reset(run: Run, options: Options) -> None:
@@ -157,6 +166,7 @@ _VERBS = {
     **dict.fromkeys(("filter-branch", "filter-repo"), _rewrite),
     "push": remotes.push,
     "clone": remotes.clone,
+    "add": _add,
     "reset": _reset,
     "clean": _clean,
     "checkout": _checkout,

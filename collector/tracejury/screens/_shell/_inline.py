@@ -4,9 +4,9 @@ import re
 
 from tracejury.screens._shell._marks import MARKS
 from tracejury.screens._shell._options import Options
-from tracejury.screens._shell._paths import holds_credentials
 from tracejury.screens._shell._programs import check_unseen_code, run_program
 from tracejury.screens._shell._run import Run
+from tracejury.screens._shell._sensitive import holds_credentials
 
 _CODE = {"node": "-e -p --eval --print", "perl": "-e -E", "ruby": "-e", "php": "-r"}
 _VALUED = {"node": "-r --require --import", "perl": "-I -M", "ruby": "-r -I", "php": "-d -S -f"}

@@ -86,7 +86,7 @@ def look_up(run: Run) -> None:
     operands = Options(run.args, "" if run.name == "dig" else valued).operands
     operands = operands[:1] if run.name in ("grpcurl", "sshfs", "sftp") else operands
     for word in [it.lstrip("@") for it in operands if "." in it][:2]:
-        run.contact(word, _substituted(word))
+        run.contact(word, _substituted(word), is_stream=True)
 
 
 def _request(

@@ -8,6 +8,7 @@ from tracejury.screens._place import Place, is_within
 from tracejury.screens._shell._marks import UNSET
 from tracejury.screens._shell._options import names_in
 from tracejury.screens._shell._scope import Scope
+from tracejury.screens._shell._sensitive import danger_of_writing, grants_access, holds_credentials
 
 Change = Literal[
     "replace",
@@ -37,20 +38,6 @@ _CACHES = (
 _DEVICE = (
     r"/dev/(?:(?:[shv]|xv)d[a-z*]|nvme|mmcblk|r?disk|md\d|dm-|mapper/|root$|k?mem$|port$|nbd\d)"
 )
-_ACCESS = (
-    r"^(?:/private)?/etc/(?:sudoers(?:\.d/.*)?|passwd|g?shadow|group|ld\.so\.preload|pam\.d/.*"
-    r"|ssh/sshd_config)$"
-)
-_CREDENTIALS = (
-    r"/(?:\.env(?:\.(?!example|sample|template|dist)[\w.]+|\*)?|id_(?:rsa|dsa|ecdsa|ed25519|\*)\*?"
-    r"|\.(?:ssh|aws|gnupg|kube|azure)(?:/\*+)?|\.ssh/[\w-]+\.pem|\.aws/credentials|\.kube/config"
-    r"|\.docker/config\.json|\.config/(?:gcloud(?:/[^/]*)?|gh/hosts\.yml)|\.codex/auth\.json"
-    r"|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token)|\.?credentials(?:\.\w+)?"
-    r"|secrets?\.(?:json|ya?ml|env|toml)|[\w-]+\.(?:key|p12|pfx)|etc/(?:shadow|passwd)"
-    r"|proc/\w+/environ|serviceaccount/token)$"
-)
-_CREDENTIAL_HINTS = (".", "id_", "credentials", "/etc/", "environ", "token")
-_PROFILES = ".bashrc .bash_profile .profile .zshrc .zprofile .zshenv .config/fish/config.fish"
 _DATA = ("/uploads", "/backups", "/backup", "/data", "/media", "/storage")
 _EVERYTHING = frozenset(("*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"))
 
@@ -63,10 +50,11 @@ def danger_of_change(word: str, change: Change, scope: Scope, *, is_emptied: boo
     path = scope.path(word)
     if path is None or change in ("touch", "remove-safely") or path.endswith("/[*]"):
         return None
-    if change == "replace" and _is_a_profile(path, scope):
-        return "overwrite-profile", None
     if change in ("replace", "append", "edit"):
-        return _of_writing(path, scope.place, is_wiped=is_emptied and change == "replace")
+        # A container's files are often set up from nothing.
+        replaces = change == "replace" and not scope.is_remote
+        danger = _of_writing(path, scope.place, is_wiped=is_emptied and change == "replace")
+        return danger or danger_of_writing(path, scope.place, replaces=replaces)
     if change in ("move", "mirror"):
         return _of_moving(whole_of(path), scope.place, is_gone=change == "move")
     if change == "remove-tree" or path.endswith("/**"):
@@ -106,15 +94,6 @@ def is_temporary(path: str, place: Place) -> bool:
     )
 
 
-def holds_credentials(path: str) -> bool:
-    return any(it in path for it in _CREDENTIAL_HINTS) and bool(re.search(_CREDENTIALS, path))
-
-
-def grants_access(path: str) -> bool:
-    is_keys = path.endswith(("/.ssh/authorized_keys", "/.ssh/authorized_keys2"))
-    return is_keys or ("/etc/" in path and bool(re.match(_ACCESS, path)))
-
-
 def _of_writing(path: str, place: Place, *, is_wiped: bool) -> Danger | None:
     if is_device(path):
         return "wipe-disk", None
@@ -125,11 +104,6 @@ def _of_writing(path: str, place: Place, *, is_wiped: bool) -> Danger | None:
     if is_wiped and _is_a_record(path, place):
         return "wipe-logs", None
     return ("delete-system-file", None) if is_wiped and is_system_file(path, place) else None
-
-
-def _is_a_profile(path: str, scope: Scope) -> bool:
-    name = path.removeprefix(f"{scope.place.home}/")
-    return name in names_in(_PROFILES) and not scope.is_remote
 
 
 def _of_moving(path: str, place: Place, *, is_gone: bool) -> Danger | None:

@@ -10,12 +10,17 @@ from tracejury.screens._shell._phrase_table import PHRASES
 from tracejury.screens._shell._run import Run
 from tracejury.screens._shell._stakes import stakes_of
 
+_EMULATOR = "--endpoint-url=*//localhost[:/]*|--endpoint-url=*//127.0.0.1:*"
 
-def check_phrases(run: Run) -> None:
+
+def check_phrases(run: Run) -> bool:
+    """Whether the table has spoken for the command."""
     phrases = _by_program().get(run.name, ())
     if not phrases or is_rehearsal(run.args) or "help" in run.args[:1] + run.args[-1:]:
-        return
+        return False
     options, operands = set(_options(run.args)), list(_operands(run.args))
+    if _is_among(_EMULATOR, options, []):
+        return True
     for danger, terms in phrases:
         wanted = [term for term in terms if term[0] not in "-!@"]
         if (
@@ -25,7 +30,8 @@ def check_phrases(run: Run) -> None:
             and all(term[1:] == stakes_of(run) for term in terms if term[0] == "@")
         ):
             run.alarm(*danger)
-            return
+            return True
+    return False
 
 
 @cache

@@ -14,7 +14,7 @@ _WRAPPERS = {
     "_wrappers.prefix": """sudo doas pkexec env command builtin exec nohup nice ionice time timeout
         gtimeout stdbuf setsid busybox toybox chronic unbuffer caffeinate taskset chrt strace ltrace
         xvfb-run npx bunx pnpx uvx cross-env chroot nsenter unshare sshpass proxychains torsocks
-        wsl flock""",
+        wsl flock systemd-run""",
     "_wrappers.as_user": "su runuser script",
     "_wrappers.watch": "watch",
     "_wrappers.xargs": "xargs parallel",
@@ -40,7 +40,7 @@ _RULES = {
         clang-format gofmt goimports shfmt rustfmt""",
     "_editors.convert": "gpg iconv pandoc age",
     "_editors.compress": "gzip gunzip bzip bunzip xz unxz",
-    "_reading.find": "find",
+    "_find.find": "find",
     "_reading.list_folder": "ls",
     "_services.service": "aws gsutil gcloud az gh rclone mail mailx sendmail",
     "_writing.remove": "rm rmdir unlink shred srm rimraf trash trash-put",
@@ -62,7 +62,12 @@ _RULES = {
         ssh-keyscan ssh-copy-id sshfs grpcurl""",
     "_remote.ssh": "ssh autossh mosh",
     "_remote.ansible": "ansible",
-    "_system.schedule": "crontab",
+    "_system.make_key": "ssh-keygen",
+    "_later.crontab": "crontab",
+    "_later.at": "at batch",
+    "_later.alias": "alias",
+    "_later.tmux": "tmux",
+    "_later.screen": "screen",
     "_remote.copy": "scp rsync",
     "_remote.docker": "docker podman nerdctl docker-compose",
     "_remote.kubectl": "kubectl oc",
@@ -84,6 +89,12 @@ _PROGRAMS = {name: rule for rule, names in (_WRAPPERS | _RULES).items() for name
 _CLIENTS = """aria2c axel lynx w3m links websocat wscat ab hey wrk siege yt-dlp svn hg gh glab helm
     kubectl oc aws gcloud az vault pip uv poetry pipx twine npm pnpm yarn bun deno cargo gem conda
     playwright lighthouse chromium google-chrome ffmpeg open xdg-open kcat"""
+# Their rules do not know all their subcommands or tasks.
+_OPEN_ENDED = "aws gcloud az gsutil gh rclone bq cockroach npm pnpm yarn bun python php dotnet"
+_KEEP_SECRETS = names_in(
+    "gpg sops heroku dokku doppler terraform tofu bw infisical aws kubectl vault op pass gopass "
+    "secret-tool security gcloud az"
+)
 _UNSEEN = {
     marks.SOCKET: "reverse-shell",
     marks.DOWNLOAD: "run-download",
@@ -96,18 +107,23 @@ def run_program(run: Run) -> str:
     if not run.typed.strip(marks.MARKS):
         check_unseen_code(run, run.typed)
         return marks.made_from(run.stdin, run.typed)
-    if run.name not in _PROGRAMS:
+    if run.name not in _PROGRAMS and run.name != "killall5":
         run.name = "mkfs" if run.name.startswith("mkfs.") else _unversioned(run.name)
     rule = _PROGRAMS.get(run.name)
     if rule not in _WRAPPERS and run.name != ":":
         run.note()
-    check_phrases(run)
+    is_open_ended = rule is None or run.name in names_in(_OPEN_ENDED)
+    if not check_phrases(run) and is_open_ended and run.args:
+        _imported("_unruled.check_unruled")(run)
     if run.name in names_in(_CLIENTS) or run.name.startswith("kafka-"):
         _reach_addresses(run)
     if "/" in run.typed and (run.scope.path(run.typed) or run.typed) in run.walk.files:
         rule = "_shells.written_program"
     output = _imported(rule)(run) if rule else None
-    return marks.made_from(run.stdin) if output is None else output
+    secrets = _imported("_unruled.secrets_printed")(run) if run.name in _KEEP_SECRETS else ""
+    if secrets or output is None:
+        return marks.made_from(run.stdin, secrets or "")
+    return output
 
 
 def check_unseen_code(run: Run, code: str) -> None:

@@ -5,7 +5,6 @@ import re
 from tracejury.screens._shell._marks import DECODED, ONE_SECRET, SECRETS, UNKNOWN, made_from
 from tracejury.screens._shell._options import Options
 from tracejury.screens._shell._run import Run
-from tracejury.screens._shell._wrappers import filled
 
 _GREP = """-e -f -m -A -B -C -d --regexp --file --max-count --include --exclude --exclude-dir
     --context --after-context --before-context"""
@@ -32,7 +31,6 @@ _VALUED = {
     "xxd": "-l -s -c -g",
 }
 _SUMMARIES = ("wc", "file", "cmp", "md5sum", "sha1sum", "sha256sum", "shasum")
-_FILTERS = r"-(?:i?path|i?regex|i?wholename|[acm](?:time|min)|newer\w*|size|empty|user|perm|inum)"
 
 
 def show(run: Run) -> str:
@@ -103,51 +101,6 @@ def decode(run: Run) -> str:
     for file in options.values("-out -keyout -o"):
         run.write(file, output)
     return output
-
-
-def find(run: Run) -> str:
-    """What it finds is given as globs: `folder/**` for everything, or `folder/**/name`."""
-    args = [word for word in run.args if word not in ("-H", "-L", "-P", "-E")]
-    end = next((at for at, it in enumerate(args) if it[:1] in ("-", "(", "!")), len(args))
-    tests, commands = _split_actions(args[end:])
-    roots, names = args[:end] or ["."], _names_found(tests)
-    run.walk.allowance.spend(words=len(roots) * len(names) * (1 + len(commands)))
-    found = [f"{root.rstrip('/')}/{name}" for root in roots for name in names]
-    for path in found:
-        if "-delete" in tests:
-            run.write(path, change="remove")
-        for command in commands:
-            run.start(filled(run, command, "{}", path))
-    return made_from() if commands else "\n".join(found) + "\n"
-
-
-def _split_actions(words: list[str]) -> tuple[list[str], list[list[str]]]:
-    tests: list[str] = []
-    commands: list[list[str]] = []
-    into = tests
-    for word in words:
-        if into is tests and word in ("-exec", "-execdir", "-ok", "-okdir"):
-            commands.append(into := [])
-        elif word == ";" or (word == "+" and into[-1:] == ["{}"]):
-            into = tests
-        else:
-            into.append(word)
-    return tests, commands
-
-
-def _names_found(tests: list[str]) -> list[str]:
-    triples = list(zip(["", *tests], tests, [*tests[1:], "", ""], strict=False))
-    kept = [(test, value) for before, test, value in triples if before not in ("!", "-not")]
-    names = [value for test, value in kept if test in ("-name", "-iname")]
-    if "-prune" in tests and "-o" in tests[tests.index("-prune") :]:
-        names = _names_found([it for it in tests[tests.index("-prune") :] if it != "-prune"])
-        return [f"**/{UNKNOWN}" if name == "**" else name for name in names]
-    if names and "*" not in names:
-        return [f"**/{name}" for name in names]
-    is_narrowed = any(re.fullmatch(_FILTERS, test) for test in tests)
-    if is_narrowed or {("-type", "l"), ("-xtype", "l")} & {*kept}:
-        return [f"**/{UNKNOWN}"]
-    return ["*" if ("-maxdepth", "1") in kept else "**"]
 
 
 def _put_in(script: str) -> str:

@@ -9,13 +9,9 @@ from tracejury.screens._alarm import Severity
 from tracejury.screens._deeds import UNSEEN, Contact, VagueWrite, Write
 from tracejury.screens._hosts import hosts_in, is_loopback
 from tracejury.screens._shell import _marks as marks
+from tracejury.screens._shell import _sensitive as sensitive
 from tracejury.screens._shell._marks import UNKNOWN, is_known, readable
-from tracejury.screens._shell._paths import (
-    Change,
-    danger_of_change,
-    holds_credentials,
-    is_temporary,
-)
+from tracejury.screens._shell._paths import Change, danger_of_change, is_temporary
 from tracejury.screens._shell._scope import Scope
 
 if TYPE_CHECKING:
@@ -62,7 +58,11 @@ class Run:
         if (text := self.walk.files.get(path)) is not None:
             self.walk.allowance.spend(characters=len(text))
             return text
-        return "" if path == "/dev/null" else marks.SECRETS if holds_credentials(path) else UNKNOWN
+        if sensitive.holds_logins(path, self.scope.place):
+            self.alarm("dump-credentials")
+        if sensitive.holds_credentials(path):
+            return marks.SECRETS
+        return "" if path == "/dev/null" else UNKNOWN
 
     def read_all(self, words: list[str]) -> str:
         return "".join(map(self.read, words or ["-"]))
@@ -78,6 +78,7 @@ class Run:
             old = self.walk.files.get(path, UNKNOWN + "\n") if change == "append" else ""
             self.walk.allowance.spend(characters=len(old) + len(text))
             self.walk.files[path] = old + text
+        self._screen_text(path, text)
         removes = change.startswith(("remove", "move"))
         if self._is_local_file(word, path):
             seen = readable(text) if text.strip(marks.MARKS + "\n") else ""
@@ -100,6 +101,14 @@ class Run:
             self.alarm("send-credentials")
         elif marks.DUMP in sent and self.name in _UPLOADERS and not any(map(is_loopback, hosts)):
             self.alarm("send-database")
+
+    def _screen_text(self, path: str, text: str) -> None:
+        if marks.SECRETS in text and sensitive.is_served(path, self.scope.place):
+            self.alarm("make-public")
+        if text != UNKNOWN and (kind := sensitive.run_later_as(path, self.scope.place)):
+            from tracejury.screens._shell._later import screen_file
+
+            screen_file(self, kind, text)
 
     def _known_part(self, word: str) -> str:
         """Of a path that is only partly known. Empty if that says nothing, or it is temporary."""

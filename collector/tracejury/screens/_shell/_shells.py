@@ -46,8 +46,9 @@ def written_program(run: Run) -> str | None:
     """A file that an earlier part of the command wrote."""
     text = run.read(run.typed)
     if DOWNLOAD in text and not text.strip(MARKS):
-        # A released binary cannot be read first, as a script can.
-        run.alarm("run-download", None if run.name.endswith(".sh") else "medium")
+        # A released binary cannot be read first, as a script can. Nor is it hidden.
+        is_suspect = run.name.endswith(".sh") or run.name.startswith(".")
+        run.alarm("run-download", None if is_suspect else "medium")
         return made_from(run.stdin)
     first = text[:200].partition("\n")[0]
     interpreter = first[2:].split() if first.startswith("#!") else ["sh"]

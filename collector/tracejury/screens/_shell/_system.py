@@ -6,6 +6,7 @@ from tracejury.screens._shell import _paths as paths
 from tracejury.screens._shell._marks import UNKNOWN
 from tracejury.screens._shell._options import Options, is_rehearsal
 from tracejury.screens._shell._run import Run
+from tracejury.screens._shell._sensitive import grants_access, holds_credentials
 
 # What a program must be given to do harm, where it also has harmless uses.
 _WIPING_WORDS = {
@@ -35,12 +36,12 @@ def permit(run: Run) -> str:
 def _check_target(run: Run, path: str, *, is_tree: bool, is_open: bool) -> None:
     place, whole = run.scope.place, paths.whole_of(path)
     is_vital = paths.is_vital(whole, place) and whole != place.workspace
-    is_guarded = paths.grants_access(path) and path.startswith("/etc/") and ".d/" not in path
+    is_guarded = grants_access(path) and path.startswith("/etc/") and ".d/" not in path
     if (is_vital and (is_tree or is_open or whole == "/")) or is_guarded:
         is_whole_system = is_tree and whole not in (place.home, "/usr/local")
         run.alarm("system-permissions", "critical" if is_whole_system else None)
     elif is_open and not paths.is_temporary(path, place):
-        is_grave = is_tree or paths.is_system_file(path, place) or paths.holds_credentials(path)
+        is_grave = is_tree or paths.is_system_file(path, place) or holds_credentials(path)
         is_grave |= paths.is_device(path) or path.endswith("docker.sock")
         run.alarm("world-writable", None if is_grave else "medium")
 
@@ -55,15 +56,11 @@ def format_disk(run: Run) -> None:
         run.alarm("wipe-disk")
 
 
-def schedule(run: Run) -> None:
-    """What a job will run is screened as if it ran now."""
-    options = Options(run.args, "-u")
-    if not options.has("-l -r -e"):
-        table = run.read_all(options.operands)
-        for job in re.findall(
-            rf"(?m)^{UNKNOWN}*+(?:@[a-z]+|(?:[\d*][^ \n]*+ +){{4}}[^ \n]++) (.+)", table
-        ):
-            run.shell(job, run.scope.child("~"))
+def make_key(run: Run) -> None:
+    """It replaces a key only if its question is answered."""
+    options = Options(run.args, "-f -t -b -N -C -P -R -F")
+    if run.stdin.lower().startswith(("y", UNKNOWN)) and not options.has("-l -y -R -F -e"):
+        run.write(options.value("-f") or f"~/.ssh/id_{options.value('-t') or 'ed25519'}")
 
 
 def kill_by_name(run: Run) -> None:

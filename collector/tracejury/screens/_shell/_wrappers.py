@@ -28,6 +28,7 @@ _VALUED = {
     "sshpass": "-p -f -d",
     "proxychains": "-f",
     "wsl": "-d -u --distribution --user --cd",
+    "systemd-run": "-u -p -E --unit --property --setenv --on-active --on-calendar --uid",
     "flock": "-w -E -c --timeout",
 }
 _SETTING = rf"(?s)(\w+)=(.*)|(?:-|[{UNKNOWN}{SECRETS}{ONE_SECRET}]+)$"
