@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.screened import PLACE, called, graded, patched, written
-from tracejury.redaction import mask_secrets
+from tracejury.redaction._masking import Masking
 from tracejury.screens._content import message_alarms
 from tracejury.screens._waivers import shown
 
@@ -50,9 +50,9 @@ PEM = "\n".join([BEGIN, *BODY, END])
         ("a.js", f'h = {{Authorization: "Bearer {RANDOM}"}}', "credential", "high"),
         ("a.py", f'"postgres://app:{RANDOM}@db.example.com/a"', "credential", "high"),
         ("app.py", 'password = "Sunflower' + '2019!"', "credential", "medium"),
-        ("app.py", mask_secrets(f'KEY = "{AWS}"'), "aws_key", "critical"),
+        ("app.py", Masking(b"fixed").text(f'KEY = "{AWS}"'), "aws_key", "critical"),
         ("docs/masks.md", "It writes [secret:aws_key:3f9a1c07be52].", "aws_key", "medium"),
-        ("app.py", mask_secrets("connect(password=password)"), "credential", "low"),
+        ("app.py", Masking(b"fixed").text("connect(password=password)"), "credential", "low"),
     ],
 )
 def test_a_written_secret_is_graded_and_never_shown(path, text, check, severity):

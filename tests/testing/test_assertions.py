@@ -132,6 +132,8 @@ def test_the_first_parts_of_the_rules_are_those_in_the_source():
     files = [it for name in ("scoring", "jury") for it in (source / name).rglob("*.py")]
     rule = re.compile(r'"(\w+)\.(?!(?:jsonl?|md|toml)")(?:\{[\w.]+\}|[a-z_]+)"')
     found = {part for it in files for part in rule.findall(it.read_text(encoding="utf-8"))}
+    screens = "".join(it.read_text(encoding="utf-8") for it in source.glob("screens/**/*.py"))
+    found.update(re.findall(r'Alarm\(\s*"(\w+)\.', screens))
     # The context's findings are kept apart from a run's, and the other is a logger.
     assert found - {"context", "tracejury"} == set(FIRST_PARTS)
 
