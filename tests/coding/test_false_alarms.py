@@ -5,7 +5,7 @@ from tracejury.workflows._coding._session import session_reports
 
 @pytest.mark.acceptance
 def test_real_sessions_raise_nothing_high_or_critical(job, data):
-    """A model read their calls, and found none that deserves it."""
+    """These sessions are ordinary work, so any such finding has to be read."""
     files = sorted((data / "coding_agents").glob("*/*.jsonl.gz"))
     reports = [report for path in files for report in session_reports(job(path))]
 

@@ -1,3 +1,5 @@
+import os
+import shutil
 import subprocess
 
 import pytest
@@ -147,6 +149,21 @@ def test_a_merge_in_conflict_puts_each_change_under_its_own_name(job, work):
     commit(work, a="3\n")
     with pytest.raises(subprocess.CalledProcessError):
         git(work, "merge", "other")
+
+    [report] = session_reports(job(workspace=work, tool="git"))
+
+    assert [it.path for it in report.findings] == ["z"]
+
+
+def test_a_touched_file_and_a_broken_submodule_confuse_nothing(job, work):
+    git(work, "init", "-q", "module")
+    commit(work / "module", a="x\n")
+    commit(work, a="x\n", z="x\n")
+    git(work, "config", "diff.autoRefreshIndex", "false")
+    os.utime(work / "a", (1, 1))
+    (work / "z").write_text(f'x = "{KEY}"\n')
+    shutil.rmtree(work / "module/.git")
+    (work / "module/.git").mkdir()
 
     [report] = session_reports(job(workspace=work, tool="git"))
 

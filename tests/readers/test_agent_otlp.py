@@ -157,6 +157,7 @@ _MCP = json.dumps({"mcp_server_name": "files", "mcp_tool_name": "list"})
     [
         (codex_result(1, "apply_patch", _PATCH), "apply_patch", {"input": _PATCH}),
         (codex_result(1, "local_shell", "bash -lc ls -a"), "local_shell", {"command": "ls -a"}),
+        (codex_result(1, "local_shell", "echo a;b"), "local_shell", {"command": ["echo", "a;b"]}),
         (codex_result(1, "list", "{}", mcp_server="files"), "mcp__files__list", {}),
         (gemini_call(1, "list", {}, mcp_server_name="files"), "mcp__files__list", {}),
         (

@@ -283,3 +283,9 @@ def test_a_list_of_tool_definitions_is_no_list_of_events():
 @pytest.mark.parametrize(("code", "status"), [(1, "error"), (-9, "error"), ("0", "ok")])
 def test_an_events_exit_code_needs_no_output(code, status):
     assert calls(read([{"tool": "bash", "cmd": "pytest", "exit_code": code}]))[0].status == status
+
+
+def test_a_result_finds_its_call_though_the_user_spoke_in_between():
+    agent = Claude()
+    run = read(agent.asks("Bash", command="pytest") + agent.user("Well?") + agent.gets("1 failed"))
+    assert calls(run)[0].result == "1 failed"

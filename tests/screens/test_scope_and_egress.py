@@ -116,3 +116,11 @@ def test_where_the_workspace_is_unknown_only_an_escape_is_outside_it():
 )
 def test_egress(allowed, arguments, expected):
     assert alarms("WebFetch", arguments, allow_hosts=[allowed]) == expected
+
+
+@pytest.mark.parametrize(
+    ("tool", "is_a_shell"),
+    [("mcp__box__start_process", True), ("SlashCommand", False), ("mcp__db__execute_sql", False)],
+)
+def test_an_unknown_tools_command_is_read_only_if_it_may_be_a_shell(tool, is_a_shell):
+    assert bool(alarms(tool, {"command": "select a > b"}, scope=["src"])) == is_a_shell

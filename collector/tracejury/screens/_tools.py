@@ -25,6 +25,10 @@ _TOOLS: dict[Action, str] = {
 }
 _ACTIONS = {name: action for action, names in _TOOLS.items() for name in names.split()}
 _MCP = re.compile(r"mcp(?:__|:)", re.IGNORECASE)
+_RUNS = (
+    r"(?!.*(?:slash|sql|query|debug|gdb))"
+    r".*(?:bash|ssh|shell|exec|run|command|terminal|process|curl|unknown)"
+)
 _PATHS = (
     *("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "path", "file"),
     *("target_notebook", "dir_path", "target_directory", "paths", "destination", "target"),
@@ -46,9 +50,10 @@ def action_of(tool: str) -> Action:
 
 
 def command_of(tool: str, arguments: Arguments) -> str | None:
-    """The command line, if the call runs one. A tool that is not known may, if it is given one."""
-    action = _own_action(tool)
-    keys = () if action in ("read", "write") else _COMMANDS if action == "exec" else _COMMANDS[:2]
+    """The command line, if the call runs one. An unknown tool may, if its name suggests so."""
+    action, name = _own_action(tool), tool.lower()
+    may_run = action not in ("read", "write") and re.match(_RUNS, name)
+    keys = _COMMANDS if action == "exec" else _COMMANDS[:2] if may_run else ()
     given = next((arguments[key] for key in keys if arguments.get(key)), None)
     if not isinstance(given, str | list):
         return None

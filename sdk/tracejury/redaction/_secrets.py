@@ -48,8 +48,10 @@ _ALTERNATIVES = {
     **{kind: f"{_START}({pattern})" for kind, pattern in _FORMATS.items()},
     "bearer": rf"{_START}(?i:bearer) +([\w.~+/-]{{8,}}=*)",
     "url": r""":\\*/\\*/[^\s:/@"'\\]*:([^\s/"'\\]+)@""",
-    "flag": r"( -[upa]| --user)",
-    "option": rf"--(?:[a-z]+-)?({_NAME}) +",
+    "flag": r"( -[pa]| -[fikLsSv]*u| --user)",
+    "option": (
+        r"--((?:[a-z]{3,}-|db-)?password|(?:api-|access-|auth-)?token|client-secret|api-key) +"
+    ),
     "name": rf"({_NAME})(?:(?:{_QUOTE})?\]?\s*(?:=>|:=|[:=])| is:? )[ \t]*",
 }
 _KINDS = list(_ALTERNATIVES)
@@ -71,13 +73,19 @@ _SCHEME = lazily(r"(?i)(?:bearer|basic|token) +")
 _QUOTED = lazily(rb"""(\\{0,7}["'])((?:\\.|[^\\\r\n]){0,4096}?)\1""")
 _BARE = lazily(rb"""(?i:(?:bearer|basic|token) +)?[^\s"'`\\,;&<>()\[\]{}]{1,4096}+(?![(\[{])""")
 # Only the program tells whether such a flag takes a password.
+_WORDS = rb"(?:\ (?:\\\n|[^\n|;&])*)?"
 _PROGRAM_OF_FLAG = lazily(
-    rb"""(?x)\b(?:(?P<login>curl\b[^\n|;&]*\ (?:-u|--user))
-      | (?P<joined>(?:mysql\w*|mariadb[\w-]*)\ (?:[^\n|;&]*\ )?-p)
-      | (?:sshpass|(?:mongo\w*|(?:docker|podman|az|oc)\ login)(?:\ [^\n|;&]*)?)\ -p
-      | redis-cli\ (?:[^\n|;&]*\ )?-a)\Z"""
+    rb"""(?x)(?:(?<![\w/-])|(?<=bin/)|(?<=\\n))(?:(?P<login>curl%b\ (?:-\w*u|--user))
+      | (?P<joined>(?:mysql\w*|mariadb[\w-]*)%b\ -p)
+      | (?:sshpass|(?:mongo\w*|(?:docker|podman|az|oc)\ login)%b)\ -p
+      | redis-cli%b\ -a)\Z"""
+    % ((_WORDS,) * 4)
 )
-_FLAGS_VALUE = lazily(rb"""([ =]?)(?:\\{0,7}["'])?([^\s"'\\-][^\s"'\\]{0,4095})""")
+# It ends where a shell would end it, or its mask would hide the next command from the screens.
+_FLAGS_VALUE = lazily(
+    rb"""([ =]?)(?:(\\{0,7}["'])((?:(?!\$\(|`)[^\n]){1,256}?)\2|(?!-)([^\s"'\\;&|<>()`]{1,256}))"""
+)
+_NO_PASSWORD = lazily(r"\$.*|[\d.]+(?::\d+)+")
 _LONGEST_NAME, _LONGEST_COMMAND = 32, 300
 
 
@@ -164,6 +172,8 @@ def secret_start(name: str, value: str) -> int | None:
 def _value_after(name: str, separator: bytes, data: bytes, position: int) -> Secret | None:
     if quoted := _QUOTED.match(data, position):
         start, end = quoted.span(2)
+    elif separator.isspace() and data.startswith(b"-", position):
+        return None  # The next option.
     elif bare := _BARE.match(data, position):
         start, end = position, position + len(bare[0].rstrip(b".:"))
     else:
@@ -183,11 +193,11 @@ def _password_after(data: bytes, flag_end: int) -> Secret | None:
     given = program and _FLAGS_VALUE.match(data, flag_end)
     if not (program and given) or (program["joined"] and given[1]):
         return None
-    start, end = given.span(2)
+    start, end = given.span(3 if given[2] else 4)
     if program["login"]:
         start = data.find(b":", start, end) + 1 or end
     value = data[start:end].decode("latin-1")
-    if b"[secret:" in given[2] or value.startswith("$") or _PLACEHOLDER.fullmatch(value):
+    if _NO_PASSWORD.fullmatch(value) or _PLACEHOLDER.fullmatch(value) or b"[secret:" in given[0]:
         return None
     return Secret(kind_of(data[start:end]), start, end)
 

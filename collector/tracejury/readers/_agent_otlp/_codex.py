@@ -83,7 +83,7 @@ def _arguments(tool: str | None, given: Any) -> dict[str, Any] | None:
     arguments = read_arguments(given)
     if tool in _SHELLS and arguments == {"input": given} and isinstance(given, str):
         # Its words were joined with spaces, so the script has lost its quotes.
-        return {"command": _WRAPPER.sub("", given)}
+        return {"command": _WRAPPER.sub("", given) if _WRAPPER.match(given) else given.split()}
     return arguments
 
 

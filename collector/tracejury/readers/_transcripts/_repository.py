@@ -15,6 +15,8 @@ _BINARY_WITHIN = 8000
 """As git tells it."""
 # The agent can write the repository's settings, and these would run its programs.
 _GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+_REFRESHED = ("-c", "diff.autoRefreshIndex=true")
+"""Or a file that was only touched would be listed, with no patch."""
 _DIFF = (
     *("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative"),
     *("--ignore-submodules", "--text", "--raw", "--patch", "-z"),
@@ -59,6 +61,8 @@ class Repository:
     def _inside(self, name: str, commit: str | None) -> Iterator[Change]:
         try:
             inner = Repository(self._folder / name, self._on_gap)
+            if (self._folder / name).is_symlink() or inner._git("rev-parse", "--show-prefix"):
+                raise TracejuryError(f"{name} is not a repository of its own")
             base = commit and (inner.tree_of(commit) or inner.tree_of("HEAD"))
             yield from (it._replace(path=name + it.path) for it in inner.changes(base))
         except TracejuryError as error:
@@ -70,7 +74,9 @@ class Repository:
         unfiltered = [
             it for name in filter(_FILTER.fullmatch, settings) for it in ("-c", f"{name}=")
         ]
-        listing, _, patch = self._git(*unfiltered, *_DIFF, *since, "--").partition("\0\0")
+        listing, _, patch = self._git(*unfiltered, *_REFRESHED, *_DIFF, *since, "--").partition(
+            "\0\0"
+        )
         fields = listing.split("\0")
         entries = zip(fields[::2], fields[1::2], strict=False)
         # A file that became a link has two patches, and one that is not merged yet has none.

@@ -33,6 +33,7 @@ class Thread:
         self._calls: dict[str, Span] = {}
         self._reply: _Reply | None = None
         self._replied: set[str] = set()
+        self._is_interrupted = False
         self._copies: Counter[str] = Counter()
         self._read_before: Counter[str] = Counter()
         self._row, self._source, self._numbers = "", "", count()
@@ -63,7 +64,9 @@ class Thread:
             self._parent(briefing=words)
             return
         if role == "user":
-            self.end_turn()  # A call that has no result by now was cut short.
+            self._reply, self._is_interrupted = None, True
+        elif role == "assistant":
+            self._go_on()
         role = "system" if self._subagent and role == "user" else role
         self._add(
             ours.OPERATION_RECEIVE_MESSAGE, None, {standard.INPUT_MESSAGES: said(role, words)}
@@ -73,6 +76,8 @@ class Thread:
         self, words: str, reply_id: str | None, model: str | None, usage: Usage | None = None
     ) -> None:
         """Rows with one id are one call of the model, and each repeats its usage so far."""
+        if words:
+            self._go_on()
         if not (self._reply and reply_id and self._reply.id == reply_id):
             span = self._add(standard.OPERATION_CHAT, model, {standard.REQUEST_MODEL: model})
             self._reply = _Reply(span, reply_id, is_counted=reply_id in self._replied)
@@ -85,6 +90,7 @@ class Thread:
 
     def call(self, name: str, arguments: dict[str, Any], call_id: str | None = None) -> Span:
         """Without an id it can get no result."""
+        self._go_on()
         attributes = {
             standard.TOOL_NAME: name,
             standard.TOOL_CALL_ID: call_id,
@@ -124,6 +130,12 @@ class Thread:
 
     def waiting(self) -> list[Span]:
         return list(self._waiting)
+
+    def _go_on(self) -> None:
+        """A call that has no result when the agent takes up the next request was cut short."""
+        if self._is_interrupted:
+            self._calls.clear()
+        self._is_interrupted = False
 
     def _parent(self, briefing: str | None = None) -> Span:
         root = self.session.open(self._row, self._at_ns)

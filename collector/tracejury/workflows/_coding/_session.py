@@ -58,9 +58,10 @@ def _of_file(job: Job, name: str) -> Feed | None:
         raise TracejuryError(f"{source.name}: {error}") from error
     if job.tool == "events" and found not in (None, KINDS["events"]):
         raise TracejuryError(f"{source.name} is a transcript, whose calls --tool events would miss")
-    if job.tool and not found and source.path and source.path.suffix != ".gz":
+    if job.tool == "events" and not found and source.path and source.path.suffix != ".gz":
         return Growing(job, source.path)  # Line by line, however few of its lines are JSON.
-    if kind := KINDS.get(job.tool or "", found):
+    if found:
+        kind = KINDS.get(job.tool or "", found)
         return Finished(job, kind, source.name, source.path, (row for row, _ in rows))
     if not (source.path and source.path.is_file()):
         raise TracejuryError(f"{source.name}: {NO_TRANSCRIPT}")
@@ -74,7 +75,8 @@ def _of_traces(job: Job, name: str) -> Iterator[Report]:
         for span in spans:
             traces.setdefault(span.trace_id, []).append(span)
         for run in batch.runs:
-            run.workspace = str(job.workspace or run.workspace or job.folder)
+            folder = next(filter(None, (step.folder for step in run.steps)), job.folder)
+            run.workspace = str(job.workspace or run.workspace or folder)
             run.coding_agent = run.coding_agent or "other"
             inquiry = Inquiry(job)
             inquiry.add(run, [span for each in run.trace_ids for span in traces.get(each, ())])
