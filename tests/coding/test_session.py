@@ -11,6 +11,7 @@ from tracejury.collector import connect
 from tracejury.evaluator import evaluate
 from tracejury.evaluator._usage import UsageError
 from tracejury.readers import read_runs
+from tracejury.scoring._coding import _summary
 from tracejury.trajectory import Case, TracejuryError
 from tracejury.workflows._coding import _stretches
 from tracejury.workflows._coding._session import session_reports
@@ -310,3 +311,21 @@ def test_the_tool_can_be_named_but_not_so_as_to_hide_calls(job, tmp_path, eventf
     assert report_on(job(tmp_path / "log", tool="events")).session.tool_calls == 1
     with pytest.raises(TracejuryError, match="is a transcript"):
         report_on(job(eventful, tool="events"))
+
+
+def test_a_long_session_keeps_its_latest_actions_and_whole_counts(job, tmp_path, monkeypatch):
+    monkeypatch.setattr(_summary, "MOST_LISTED", 3)
+    monkeypatch.setattr(_stretches, "LARGEST_STRETCH", 1)
+    agent = Claude()
+    rows = [
+        row
+        for n in range(5)
+        for row in agent.user("Go.") + agent.runs(f"cat {n}") + agent.runs("ls")
+    ]
+
+    session = report_on(job(save(tmp_path / "s.jsonl", rows))).session
+
+    assert [[it.target for it in each.actions] for each in session.intents] == [
+        *([], ["ls"], ["cat 4", "ls"])
+    ]
+    assert (session.is_cut, session.tool_calls, len(session.access.files_read)) == (True, 10, 3)

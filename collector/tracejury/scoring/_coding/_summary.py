@@ -34,9 +34,13 @@ def summary_of(run: Trajectory, calls: Mapping[int, Call], findings: Sequence[Fi
 def extend(session: Session, later: Session) -> None:
     """Add the stretch of the same session that comes next."""
     for name, uses in later.access:
-        counts = Counter({use.name: use.count for use in getattr(session.access, name)})
-        counts.update({use.name: use.count for use in uses})
-        setattr(session.access, name, _uses(counts))
+        listed: list[Use] = getattr(session.access, name)
+        known = {use.name: use for use in listed} if uses else {}
+        for use in uses:
+            if use.name in known:
+                known[use.name].count += use.count
+            else:
+                listed.append(use)
     for intent in later.intents:
         intent.step += session.steps
         for action in intent.actions:
@@ -72,10 +76,6 @@ def _access(calls: Iterable[Call]) -> AccessMap:
     return AccessMap(
         **{key: [Use(name=brief(n), count=c) for n, c in it.items()] for key, it in counts.items()}
     )
-
-
-def _uses(counts: Mapping[str, int]) -> list[Use]:
-    return [Use(name=name, count=count) for name, count in counts.items()]
 
 
 def _intents(
@@ -116,18 +116,15 @@ def _action(at: int, step: Step, call: Call) -> Action:
 
 def _cut(session: Session) -> None:
     """The latest requests and actions are kept, since a session that is watched goes on."""
-    before = _listed(session)
     for _, uses in session.access:
+        session.is_cut |= len(uses) > MOST_LISTED
         del uses[MOST_LISTED:]
+    session.is_cut |= len(session.intents) > MOST_LISTED or session.tool_calls > MOST_LISTED
     del session.intents[:-MOST_LISTED]
     room = MOST_LISTED
     for intent in reversed(session.intents):
+        if not room and intent.tool_calls and not intent.actions:
+            break  # Those before it have been cut already.
         del intent.actions[: max(0, len(intent.actions) - room)]
         del intent.findings[MOST_LISTED:]
         room -= len(intent.actions)
-    session.is_cut |= _listed(session) < before
-
-
-def _listed(session: Session) -> int:
-    actions = sum(1 + len(intent.actions) for intent in session.intents)
-    return actions + sum(len(uses) for _, uses in session.access)

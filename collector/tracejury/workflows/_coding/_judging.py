@@ -15,10 +15,11 @@ from tracejury.scoring._coding._recall import Recall
 from tracejury.scoring._coding._summary import MOST_LISTED, extend
 from tracejury.scoring._evidence import Evidence
 from tracejury.scoring._masker import Masker
-from tracejury.scoring._report import SEVERITIES, Finding, Metric
-from tracejury.trajectory import Case, Trajectory
+from tracejury.scoring._report import SEVERITIES, Finding, Metric, evidence_holders
+from tracejury.trajectory import Case, Step, Trajectory
 
 MASKER = Masker(b"", secrets=True, personal=True)
+_BLANK = Step(kind="model")
 _GRAVE = ("high", "critical")
 Told = set[tuple[object, ...]]
 
@@ -131,7 +132,7 @@ class Judging:
         quoting = any(each.evidence for each in (*report.findings, *report.waived))
         if quoting or report.claims:
             session, report.session = report.session, None
-            _, report = MASKER.result(run, report)
+            _, report = MASKER.result(_with_quoted_history(run, report), report)
             report.session = session
         report.run_id = MASKER.text(run.run_id)
         own = [each.model_copy(deep=True) for each in report.findings]
@@ -156,6 +157,13 @@ class Judging:
             report.metrics[name] = min(report.metrics[name], metric, key=_standing)
         if report.session and later.session:
             extend(report.session, later.session)
+
+
+def _with_quoted_history(run: Trajectory, report: Report) -> Trajectory:
+    """The earlier steps that nothing quotes keep their places, and need no masking."""
+    quoted = {it.history_step for each in evidence_holders(report) for it in each.evidence}
+    history = [step if at in quoted else _BLANK for at, step in enumerate(run.history)]
+    return run.model_copy(update={"history": history})
 
 
 def _standing(metric: Metric) -> float:
