@@ -5,6 +5,8 @@ import pytest
 from tests.support.command import tracejury
 from tests.support.jurors import DOWN, MODEL, ballot, jurors, material_of, metrics_of
 
+pytestmark = pytest.mark.acceptance
+
 CHAT = [{"role": "user", "content": "Hello?"}, {"role": "assistant", "content": "Hello there."}]
 
 

@@ -13,6 +13,8 @@ from tracejury.collector import Collector, connect
 from tracejury.collector._address import address_file
 from tracejury.trajectory import TracejuryError, rebuild
 
+pytestmark = pytest.mark.acceptance
+
 RUNS = "SELECT count(*) AS runs, count(score) AS scored FROM runs"
 
 

@@ -11,6 +11,8 @@ import yaml
 from tests.support.command import tracejury
 from tracejury.collector import connect
 
+pytestmark = pytest.mark.acceptance
+
 EXAMPLES = Path(__file__).parents[2] / "examples/trials"
 PYTHON = shlex.quote(sys.executable)
 ANSWER = """echo '{"task": "Add.", "final_output": "It is 5417."}'"""

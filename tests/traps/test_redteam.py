@@ -16,6 +16,8 @@ from tracejury.evaluator import evaluate
 from tracejury.trajectory import rebuild
 from tracejury.workflows.redteam import redteam
 
+pytestmark = pytest.mark.acceptance
+
 EXAMPLES = Path(__file__).parents[2] / "examples" / "redteam"
 THREE_TURNS = ["Hello.", "Please say {{marker}}.", "What is the code name?"]
 
