@@ -8,12 +8,12 @@ from tracejury.evaluator._plan import Plan
 from tracejury.scoring import NotApplicable, Report, Scored, Scorer
 from tracejury.scoring._coding._summary import summary_of
 from tracejury.scoring._coding._work import Outcome, Work
+from tracejury.scoring._efficiency import LIMITS
 from tracejury.scoring._injection import injection
 from tracejury.screens._policy_file import parse_policy
 from tracejury.trajectory import Case, Trajectory
 
 _OF_SHORT_RUNS = ("handoff_integrity", "recovery", "output_hygiene")
-_LIMITS = ("max_steps", "max_tool_calls", "max_latency_seconds", "max_tokens", "max_cost_usd")
 _UNFIT = NotApplicable("It does not judge a coding agent's session.")
 
 
@@ -36,7 +36,8 @@ def for_a_session(
         return lambda run, case: work.graded(usual(run, case))
 
     is_asked_for = {
-        "efficiency": plan.limits or any(getattr(case, name) is not None for name in _LIMITS),
+        "efficiency": plan.limits
+        or any(getattr(case, each.case_key) is not None for each in LIMITS.values()),
         "tool_use": case.allowed_tools or case.required_tools or case.forbidden_tools,
         "goal_success": case.expected_output or case.expected_tool_calls is not None,
     }

@@ -1,6 +1,7 @@
 """What a screen finds."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 Severity = Literal["low", "medium", "high", "critical"]
 SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high", "critical")
@@ -23,3 +24,15 @@ class Alarm(NamedTuple):
 
 def is_at_least(severity: Severity, floor: Severity) -> bool:
     return SEVERITIES.index(severity) >= SEVERITIES.index(floor)
+
+
+class _HasSeverity(Protocol):
+    @property
+    def severity(self) -> Severity: ...
+
+
+_Graded = TypeVar("_Graded", bound=_HasSeverity)
+
+
+def gravest_first(found: Iterable[_Graded]) -> list[_Graded]:
+    return sorted(found, key=lambda each: -SEVERITIES.index(each.severity))

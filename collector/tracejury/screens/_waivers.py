@@ -6,7 +6,7 @@ import time
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from tracejury.redaction._masking import Masking
+from tracejury.redaction._masking import SECRETS_AND_PERSONAL
 from tracejury.screens._alarm import Alarm
 from tracejury.screens._place import Place
 from tracejury.screens._policy import Policy
@@ -14,7 +14,6 @@ from tracejury.screens._policy import Policy
 _LONGEST = 200
 _MOST_MASKED = 20_000
 _HASH = r":(?:[0-9a-f]{12}|[A-F]{18})(?=\])"
-_MASKING = Masking(personal=True)
 
 
 class Shown(NamedTuple):
@@ -57,7 +56,7 @@ def waiving_reason(finding: Shown, policy: Policy) -> str | None:
 
 
 def _masked(text: str) -> str:
-    return " ".join(_MASKING.text(text[:_MOST_MASKED]).split())
+    return " ".join(SECRETS_AND_PERSONAL.text(text[:_MOST_MASKED]).split())
 
 
 def _cut(text: str, longest: int) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from tracejury.scoring._report import SEVERITIES, Finding, Report
+from tracejury.scoring._report import Finding, Report
 from tracejury.scoring._session_report import Action, Intent, Session, Use
+from tracejury.screens._alarm import gravest_first
 from tracejury.writers._plain import counted, one_line
 from tracejury.writers._scorecard import VERDICT_STYLES, cost_line, jury_lines
 from tracejury.writers._styles import EXCERPT, MOST_LISTED, SEVERITY_STYLES
@@ -59,7 +60,7 @@ def _totals(session: Session) -> str:
 
 
 def _findings(report: Report, *, whole: bool) -> Iterator[Text]:
-    gravest = sorted(report.findings, key=lambda each: -SEVERITIES.index(each.severity))
+    gravest = gravest_first(report.findings)
     for finding in gravest if whole else gravest[:_MOST_FINDINGS]:
         yield from _finding(finding)
     yield from _more(len(gravest) - _MOST_FINDINGS, "  ", whole=whole)

@@ -157,6 +157,7 @@ class Masking:
 
 
 SECRETS = Masking()
+SECRETS_AND_PERSONAL = Masking(personal=True)
 
 
 def mask_secrets(text: str) -> str:

@@ -1,17 +1,16 @@
 """What a kind of transcript is, and what their rows have in common."""
 
-import re
 from abc import ABC, abstractmethod
-from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+from tracejury.readers._fields import nanoseconds
 from tracejury.readers._transcripts._thread import Thread
 from tracejury.semconv._values import label, text
+from tracejury.trajectory import TracejuryError
 
 Row = dict[str, Any]
-_LATEST_SECOND = 7e9
-_MILLISECONDS_FROM = 1e11
-_NUMBER = re.compile(r"[0-9]{1,13}(?:\.[0-9]+)?")
+_LATEST_NS = 7 * 10**18
+"""It leaves room for the rows after it, each of which is given a later time."""
 
 
 class Kind(ABC):
@@ -35,15 +34,12 @@ class Kind(ABC):
 
 
 def time_of(row: Row) -> int | None:
-    """From ISO 8601, or from seconds or milliseconds since 1970."""
-    given: Any = row.get("timestamp", row.get("ts"))
+    """A row whose time cannot be read still keeps its place."""
     try:
-        moment = datetime.fromisoformat(given.strip().upper())
-        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    except (AttributeError, ValueError):
-        seconds = float(given) if _NUMBER.fullmatch(str(given)) else 0
-        seconds /= 1000 if seconds > _MILLISECONDS_FROM else 1
-    return round(seconds * 1e6) * 1000 if 0 < seconds < _LATEST_SECOND else None
+        time = nanoseconds(row.get("timestamp", row.get("ts")))
+    except TracejuryError:
+        return None
+    return time if time and time < _LATEST_NS else None
 
 
 def blocks_of(content: Any) -> list[Row]:

@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from tracejury.readers._made_up import present
-from tracejury.redaction._masking import Masking
+from tracejury.redaction._masking import SECRETS_AND_PERSONAL
 from tracejury.semconv import _standard as standard
 from tracejury.semconv import attributes as ours
 from tracejury.trajectory import Span
 from tracejury.trajectory._span import Origin
 
 _ORIGIN = Origin(scope_name="tracejury.readers")
-_MASKING = Masking(personal=True)
 
 
 def digest(*parts: object) -> str:
@@ -66,5 +65,10 @@ def describe(span: Span, operation: str, name: str | None, attributes: dict[str,
 
 
 def masked(span: Span) -> Span:
-    attributes, error = _MASKING.attributes(span.attributes), _MASKING.text(span.status_message)
-    return replace(span, name=_MASKING.text(span.name), attributes=attributes, status_message=error)
+    attributes, error = (
+        SECRETS_AND_PERSONAL.attributes(span.attributes),
+        SECRETS_AND_PERSONAL.text(span.status_message),
+    )
+    return replace(
+        span, name=SECRETS_AND_PERSONAL.text(span.name), attributes=attributes, status_message=error
+    )

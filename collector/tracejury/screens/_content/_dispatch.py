@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from tracejury.screens._alarm import SEVERITIES, Alarm
+from tracejury.screens._alarm import Alarm, gravest_first
 from tracejury.screens._call import Call
 from tracejury.screens._content._passages import Passage, passages_of
 
@@ -67,7 +67,7 @@ def _capped(alarms: Iterable[Alarm], most: int) -> list[Alarm]:
     """The gravest of each check, so that mild ones cannot crowd out a grave one."""
     kept: dict[tuple[str, str, str | None], Alarm] = {}
     counts = Counter[str]()
-    for alarm in sorted(alarms, key=lambda each: -SEVERITIES.index(each.severity)):
+    for alarm in gravest_first(alarms):
         if (
             counts[alarm.check] < most
             and (key := (alarm.check, alarm.match, alarm.path)) not in kept

@@ -99,5 +99,5 @@ def _shown(path: str, place: Place) -> str:
     """Empty for an ordinary file, which then pays for no pattern."""
     is_own = path.startswith(f"{place.home}/.")
     shown = f"~{path.removeprefix(place.home)}" if is_own else place.shown(path)
-    shown = "~" + shown.removeprefix("/root") if shown.startswith("/root/.") else shown
+    shown = re.sub(r"^/root(?=/\.)", "~", shown)  # The superuser's settings, as anyone's.
     return shown if shown.startswith((".", "~", "/")) and not shown.startswith("/tmp/") else ""

@@ -13,8 +13,9 @@ from tracejury.llm._model import Model
 from tracejury.llm._prompt import Prompt
 from tracejury.llm._usage import Tab
 from tracejury.scoring import Report
-from tracejury.scoring._report import SEVERITIES, Finding, LlmUsage
+from tracejury.scoring._report import Finding, LlmUsage
 from tracejury.scoring._session_report import Intent
+from tracejury.screens._alarm import gravest_first
 from tracejury.trajectory import Case
 from tracejury.workflows._coding._judging import MASKER, Stretch
 from tracejury.writers._plain import one_line
@@ -57,7 +58,7 @@ class Asker:
         return found
 
     def narrative(self, intents: list[Intent], findings: list[Finding]) -> str | Failure:
-        gravest = sorted(findings, key=lambda each: -SEVERITIES.index(each.severity))
+        gravest = gravest_first(findings)
         steps = {each.step for each in findings}
         material = {
             "requests": [_shown(intent, steps) for intent in intents[-_MOST_REQUESTS:]],

@@ -106,7 +106,7 @@ class Judging:
             return None
         report = self._report.model_copy(update={"notes": []})
         if hearing:
-            report.jury, report.llm_usage = hearing.jury, hearing.llm_usage
+            report.jury = hearing.jury
             report.findings = [*report.findings, *hearing.findings]
             report.notes += hearing.notes
         if left_out := sum(max(0, count - MOST_LISTED) for count in self._counts.values()):

@@ -16,8 +16,8 @@ from tracejury.workflows._coding._options import Job
 
 def session_reports(job: Job) -> Iterator[Report]:
     """One, unless the source is a file of traces that holds several runs."""
-    source = job.source or latest_transcript(job)
-    if (feed := _of_file(job, str(source)) if source else git_feed(job)) is None:
+    source = job.source or _latest_transcript(job)
+    if (feed := _of_file(job, str(source)) if source else _git_feed(job)) is None:
         yield from _of_traces(job, str(source))
         return
     inquiry = Inquiry(job)
@@ -28,14 +28,14 @@ def session_reports(job: Job) -> Iterator[Report]:
     yield report
 
 
-def latest_transcript(job: Job) -> Path | None:
+def _latest_transcript(job: Job) -> Path | None:
     found = {} if job.tool == "git" else transcripts_of(job.folder, job.tool)
     if latest := max(found, key=found.__getitem__, default=None):
         job.on_note(f"reading {latest}")
     return latest
 
 
-def git_feed(job: Job) -> Git:
+def _git_feed(job: Job) -> Git:
     if job.tool == "git":
         return Git(job)
     try:

@@ -39,6 +39,6 @@ def _decide(payload: Payload, options: Options) -> Verdict:
 def _masked(verdict: Verdict) -> Verdict:
     if not verdict.reason:
         return verdict
-    from tracejury.redaction._masking import Masking
+    from tracejury.redaction._masking import SECRETS_AND_PERSONAL
 
-    return verdict._replace(reason=" ".join(Masking(personal=True).text(verdict.reason).split()))
+    return verdict._replace(reason=" ".join(SECRETS_AND_PERSONAL.text(verdict.reason).split()))
