@@ -80,7 +80,7 @@ def test_duckdb_itself_fetches_times_without_pytz(tmp_path):
     assert start.isoformat() == "2023-11-14T22:13:21"
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_a_store_of_an_earlier_format_opens_whole(tmp_path, version):
     path = tmp_path / "store.duckdb"
     path.write_bytes(
@@ -92,7 +92,7 @@ def test_a_store_of_an_earlier_format_opens_whole(tmp_path, version):
         store.wait_until_scored()
         assert list(store.trajectories()) == rebuild(agent_run(1) + agent_run(2))
         assert [report.verdict for report in store.reports()] == ["pass"] * 2
-        assert store.sql("FROM releases").num_rows == 0
+        assert store.sql("FROM releases, labels").num_rows == 0
 
 
 def test_a_store_of_the_first_format_opens_whole(tmp_path):

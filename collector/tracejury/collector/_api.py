@@ -8,8 +8,10 @@ from starlette.responses import JSONResponse, Response
 
 from tracejury.collector import _sql_api
 from tracejury.collector import _wire as wire
-from tracejury.collector._history import CALLS, Call
+from tracejury.collector._call import Call
+from tracejury.collector._history import CALLS
 from tracejury.collector._intake import Intake
+from tracejury.collector._labels import SET_LABEL
 from tracejury.collector._masking import spellings
 from tracejury.collector._status import Status
 from tracejury.collector._streaming import streamed
@@ -57,8 +59,8 @@ class Api:
             "/api/rescore": self._rescore,
             "/api/delete": self._delete,
         }
-        for call in CALLS:
-            (self.changes if call.changes else self.reads)[call.path] = partial(self._history, call)
+        for call in (*CALLS, SET_LABEL):
+            (self.changes if call.changes else self.reads)[call.path] = partial(self._answer, call)
 
     def sql(self, body: bytes, accept: str) -> Response:
         return _sql_api.answer(self._store, body, accept)
@@ -119,7 +121,7 @@ class Api:
         )
         return Response(wire.DELETED.write(deleted), media_type=_JSON)
 
-    def _history(self, call: Call[Any, Any], body: bytes) -> Response:
+    def _answer(self, call: Call[Any, Any], body: bytes) -> Response:
         question = call.questions.read(body)
         if self._masker and isinstance(question, Candidate):
             question.results = list(map(self._masker.report, question.results))

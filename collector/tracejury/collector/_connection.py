@@ -18,7 +18,7 @@ from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Telemetry
 
 if TYPE_CHECKING:
-    from tracejury.collector._history import Answer, Call, Question
+    from tracejury.collector._call import Answer, Call, Question
 
 _BATCH = 2_000
 _LARGEST_BATCH = 20_000
@@ -87,7 +87,7 @@ class Connection(ABC):
 
     @abstractmethod
     def _ask(self, call: "Call[Question, Answer]", question: "Question") -> "Answer":
-        """One call on the history of releases."""
+        """One call on the history of releases, or on labels."""
 
     @abstractmethod
     def _pieces(self) -> Iterator[bytes]: ...

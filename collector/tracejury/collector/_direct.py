@@ -24,8 +24,8 @@ from tracejury.trajectory import LogRecord, Span, Trajectory
 from tracejury.trajectory._span import Telemetry
 
 if TYPE_CHECKING:
+    from tracejury.collector._call import Answer, Call, Question
     from tracejury.collector._crew import Crew
-    from tracejury.collector._history import Answer, Call, Question
 
 
 class Direct(Connection):

@@ -4,42 +4,24 @@ Whoever holds the store decides, by its own clock, profiles and sign-offs.
 """
 
 import secrets
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 from pydantic import Field
 
+from tracejury.collector._call import Call
 from tracejury.collector._wire import Line
 from tracejury.gate._decide import Candidate, Dossier, judge
 from tracejury.gate._profile import GovernanceProfile
 from tracejury.gate._unquoted import unquoted
 from tracejury.scoring._decision import Decision, Release, SignOff, Tier
 from tracejury.store import _releases as rows
-from tracejury.store._database import Database
 from tracejury.store._statements import Cursor
-from tracejury.store._store import storable
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import letters
 
-Question = TypeVar("Question")
-Answer = TypeVar("Answer")
 _RISK = get_args(Tier).index
-
-
-@dataclass(frozen=True, slots=True)
-class Call(Generic[Question, Answer]):
-    path: str
-    questions: Line[Question]
-    answers: Line[Answer]
-    work: Callable[[Cursor, Question], Answer]
-    changes: bool = False
-
-    def answer(self, database: Database, question: Question) -> Answer:
-        opening = database.writing if self.changes else database.snapshot
-        with storable("a release"), opening() as cursor:
-            return self.work(cursor, question)
 
 
 @dataclass(frozen=True, slots=True)

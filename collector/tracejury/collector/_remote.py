@@ -24,7 +24,7 @@ from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Telemetry
 
 if TYPE_CHECKING:
-    from tracejury.collector._history import Answer, Call, Question
+    from tracejury.collector._call import Answer, Call, Question
 
 _REQUEST_BYTES = 16 * MIB
 _PAUSES_WHEN_BUSY = (0.1, 0.2, 0.5, 1, 2, 4, 8)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from tracejury.store._database import Database
+from tracejury.store._labels import delete_labels
 from tracejury.store._replace import replace_runs
 from tracejury.store._selection import Selection, run_condition, span_condition
 from tracejury.store._statements import AMONG, Cursor, change, column
@@ -110,6 +111,7 @@ def delete(database: Database, cursor: Cursor, doomed: Doomed) -> tuple[Deleted,
     spans = _remove(cursor, "spans", f"trace_id {AMONG}", traces)
     for table in _OF_TRACES:
         change(cursor, f"DELETE FROM _store.{table} WHERE trace_id {AMONG}", traces)
+    delete_labels(cursor, doomed.runs, traces)
     replaced = replace_runs(database, cursor, (), doomed.runs, {})
     return Deleted(len(doomed.runs), spans, logs), replaced.places
 

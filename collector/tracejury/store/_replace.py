@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from tracejury.store._database import Database
+from tracejury.store._labels import hand_on_labels
 from tracejury.store._run_rows import RunRows
 from tracejury.store._schema import RUN_TABLES
 from tracejury.store._statements import AMONG, Cursor, Row, change
@@ -61,6 +62,7 @@ def replace_runs(
         change(cursor, f"DELETE FROM _store.{table} WHERE run_id {AMONG}", list(before))
     for table in RUN_TABLES:
         database.insert(cursor, table, [r for run in latest.values() for r in run.tables[table]])
+    hand_on_labels(database, cursor, latest)
 
     # Senders choose some run ids, and a run that loses its id must not vanish unremarked.
     excuses = dict(excuses)

@@ -53,6 +53,13 @@ def read_report(run: Row) -> Report:
     return Report.model_validate(_unpacked(run["report"]))
 
 
+def spans_of(run: Row) -> list[str]:
+    """The span ids of its steps, and then of its outermost span."""
+    outline = _unpacked(run["trajectory"])
+    of_steps = (step.get("span_id") for step in outline["steps"])
+    return [*filter(None, of_steps), *(outline.get("root_span") or ())[1:]]
+
+
 def _packed(document: bytes) -> bytes:
     return zlib.compress(document, level=1)
 

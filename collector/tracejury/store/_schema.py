@@ -4,12 +4,13 @@ There are no keys or indexes: in DuckDB they slow both the inserts and our look-
 Times are TIMESTAMP in UTC, since Python cannot fetch a TIMESTAMPTZ without pytz.
 """
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 PUBLIC_TABLES = (
     "claims",
     "decisions",
     "findings",
+    "labels",
     "logs",
     "profiles",
     "releases",
@@ -24,7 +25,7 @@ RUN_TABLES = ("runs", "steps", "scores", "claims", "findings", "decisions")
 TABLES = (
     *("progress", "spans", "logs", *RUN_TABLES),
     *("untied", "pending", "passed_over", "ties", "groups", "stale"),
-    *("releases", "profiles", "sign_offs"),
+    *("releases", "profiles", "sign_offs", "labels"),
 )
 RUN_TIME = "coalesce(started_at, stored_at)"
 LOG_TIME = "coalesce(nullif(time_ns, 0), observed_ns)"
@@ -54,6 +55,15 @@ CREATE TABLE _store.profiles (
 CREATE TABLE _store.sign_offs (
     agent VARCHAR, agent_version VARCHAR, signed_by VARCHAR, signed_at TIMESTAMP, note VARCHAR,
     release_id VARCHAR
+);
+"""
+
+# `person` is the name as it is compared. The run's `trace_ids`, and the id of one of its spans,
+# find the run again under another id.
+LABELS = """
+CREATE TABLE _store.labels (
+    run_id VARCHAR, label VARCHAR, note VARCHAR, labelled_by VARCHAR, labelled_at TIMESTAMP,
+    person VARCHAR, trace_ids VARCHAR[], span_id VARCHAR
 );
 """
 
@@ -137,7 +147,7 @@ CREATE TABLE _store.decisions (
     run_id VARCHAR, step INTEGER, outcome VARCHAR, failure VARCHAR, reason VARCHAR, budget JSON,
     observed BOOLEAN
 );
-{HISTORY}"""
+{HISTORY}{LABELS}"""
 
 VIEWS = f"""
 -- A log record adds to a span, so it says nothing of whether more spans will come.
@@ -195,6 +205,7 @@ CREATE OR REPLACE VIEW decisions AS FROM _store.decisions;
 CREATE OR REPLACE VIEW releases AS SELECT * EXCLUDE (heading) FROM _store.releases;
 CREATE OR REPLACE VIEW profiles AS FROM _store.profiles;
 CREATE OR REPLACE VIEW sign_offs AS FROM _store.sign_offs;
+CREATE OR REPLACE VIEW labels AS SELECT * EXCLUDE (person, trace_ids, span_id) FROM _store.labels;
 
 CREATE OR REPLACE VIEW unscored AS
 SELECT trace_id, 'pending' AS state,
