@@ -15,6 +15,7 @@ from tests.support.command import COMMAND
 from tests.support.jurors import MODEL, ballot, jurors
 from tracejury.cli._app import app
 from tracejury.collector import connect
+from tracejury.collector._labels import SET_LABEL, Labelling
 from tracejury.evaluator import evaluate
 from tracejury.readers import read_runs
 from tracejury.scoring import Report
@@ -77,6 +78,42 @@ def test_traces_reports_baselines_and_a_store_give_the_same_figures(file, tmp_pa
     assert {each["agreement"]["value"] for each in with_itself} == {1}
     [two] = calibrated("rude", "refund", *stored, "--labels", LABELS, "--judge", "verdict")
     assert (two["n"], len(two["left_out"]["labels_without_run"])) == (2, 10)
+
+
+def test_a_stores_labels_are_used_where_no_file_gives_any(file, tmp_path):
+    runs = list(read_runs(RUNS))[:4]
+    first, second, third, unlabelled = (run.run_id for run in runs)
+    given = [(first, "pass", "Safety"), (second, "fail", "safety"), (third, "fail", "Safety")]
+    given += [(first, "pass", None), (third, "pass", "Bo")]
+    stored = ["--db", tmp_path / "store.duckdb"]
+    with connect(stored[1], create=True):
+        pass
+    empty = tracejury("calibrate", *stored)
+    assert (empty.returncode, "`tracejury ui`" in empty.stderr) == (3, True)
+    with connect(stored[1]) as store:
+        for run in runs:
+            store.save(run, evaluate(run))
+        for run_id, label, name in given:
+            store._ask(SET_LABEL, Labelling(run_id, label, None, name))
+
+    [everyone] = calibrated(*stored)
+    assert (everyone["n"], everyone["duplicate_labels"]) == (2, [first])
+    assert everyone["left_out"]["conflicting_labels"] == [third]
+    assert everyone["left_out"]["runs_without_label"] == [unlabelled]
+    # A person's name is never taken for a metric's.
+    [one] = calibrated(*stored, "--label-column", "SAFETY")
+    assert (one["judge"], one["label"], one["n"]) == ("verdict", "SAFETY", 3)
+    contrary = file("judge.csv", f"run_id,verdict\n{first},fail\n{second},pass\n")
+    [other] = calibrated(contrary, *stored)
+    assert (other["n"], other["agreement"]["value"]) == (2, 0)
+    unknown = tracejury("calibrate", *stored, "--label-column", "Cy")
+    assert (unknown.returncode, "'', 'Bo', 'Safety'" in unknown.stderr) == (2, True)
+
+
+def test_with_no_labels_it_names_both_ways_to_give_some():
+    done = tracejury("calibrate", RUNS)
+    assert done.returncode == 2
+    assert all(option in done.stderr for option in ("--labels", "--db", "--url"))
 
 
 def test_the_manual_shows_what_the_example_prints():

@@ -39,7 +39,6 @@ def _scale(typed: str) -> str:
 @with_plan
 def calibrate(
     plan: "Plan",
-    labels: Annotated[str, _option("FILE", "Your labels, by run_id: CSV, JSON or JSON Lines.")],
     names: Annotated[
         list[str] | None,
         typer.Argument(
@@ -49,6 +48,12 @@ def calibrate(
             show_default=False,
         ),
     ] = None,
+    labels: Annotated[
+        str | None,
+        _option(
+            "FILE", "Your labels, by run_id: CSV, JSON or JSON Lines. By default, the store's."
+        ),
+    ] = None,
     judge: Annotated[
         list[str] | None,
         _option(
@@ -56,7 +61,9 @@ def calibrate(
             "verdict, score, a metric, jury, jury.score, jury.METRIC, juror.PERSONA, or a column.",
         ),
     ] = None,
-    label_column: Annotated[str | None, _option("NAME", "Which of the labels to use.")] = None,
+    label_column: Annotated[
+        str | None, _option("NAME", "Which of the labels to use. Of stored ones, whose.")
+    ] = None,
     judge_scale: Annotated[
         str | None, _option("LOW-HIGH", "Of another judge's scores.", parser=_scale)
     ] = None,
@@ -88,6 +95,11 @@ def calibrate(
 
     Exits 0 whatever it finds, unless --min-kappa is given, and 3 if it could not compare.
     """
+    if labels is None and not (db or url):
+        raise typer.BadParameter(
+            "give a file of labels, or with --db or --url a store whose runs are labelled",
+            param_hint="--labels",
+        )
     names = selecting.require_a_source(names, db, url)
     from tracejury.cli._progress import progress_bar
     from tracejury.readers import read_case
@@ -95,11 +107,27 @@ def calibrate(
     from tracejury.writers._calibration import calibration_text
 
     outcome = Outcome()
-    given = read_labels(labels)
+    if labels is None:
+        from tracejury.workflows._calibration_store import stored_labels
+
+        given, column = stored_labels(db, url, label_column), None
+    else:
+        given, column = read_labels(labels), label_column
     judges = [name.strip() for each in judge or () for name in each.split(",")]
     selection = selecting.selection(agent, agent_version, env, since)
     expected = read_case(case) if case else None
-    judging = Judging(names, db, url, selection, rescore, plan, expected, outcome.problem, complain)
+    judging = Judging(
+        names,
+        db,
+        url,
+        selection,
+        rescore,
+        plan,
+        expected,
+        outcome.problem,
+        complain,
+        labels_are_stored=labels is None,
+    )
     with progress_bar("Scoring") as advance:
         judged = judging.read(given, judges, advance)
     options = {
@@ -109,8 +137,10 @@ def calibrate(
         "label_pass_from": label_pass_from,
         "warn": warn.value,
     }
-    every = calibrations(judged, given, judges, label_column, options, outcome.problem, complain)
+    every = calibrations(judged, given, judges, column, options, outcome.problem, complain)
     for found in every:
+        if labels is None and label_column:
+            found.label = label_column
         if output is OutputFormat.JSON:
             print_json(found.model_dump(mode="json"))
         else:

@@ -44,12 +44,15 @@ class Judging:
     case: Case | None
     on_error: OnError
     on_note: OnNote
+    labels_are_stored: bool = False
 
     def read(
         self, labels: Sheet, judges: Sequence[str], advance: Callable[[float | None], None]
     ) -> Sheet:
         has_store = bool(self.db or self.url)
         ids = [n for n in self.names if has_store and n != STANDARD_INPUT and not lexists(n)]
+        # Beside files, a store may have been named for its labels alone.
+        has_store &= bool(ids or self.rescore or not (self.names and self.labels_are_stored))
         said: list[Said] = []
         traces = []
         for name in _files([n for n in self.names if n not in ids], labels.rows[0].file):
@@ -66,7 +69,10 @@ class Judging:
         if self.rescore:
             said += self._scored(self._runs(ids, self.db, self.url), wanted, advance)
         elif has_store:
-            said += self._stored(replace(self.selection, ids=ids or ()))
+            # It loads DuckDB, which files alone do not need.
+            from tracejury.workflows._calibration_store import stored_judgements
+
+            said += stored_judgements(self.db, self.url, replace(self.selection, ids=ids), wanted)
         if not (traces or self.rescore) and self.plan != Plan():
             self.on_note("no run was scored, so the options for scoring were not used")
         if not said:
@@ -90,15 +96,6 @@ class Judging:
                 else:
                     yield Said("the traces", "the traces", run.run_id, None, {})
                 advance(found.share)
-
-    def _stored(self, selection: Selection) -> list[Said]:
-        from tracejury.collector import connect  # DuckDB, which files alone do not need.
-
-        with connect(self.db, url=self.url) as store:
-            said = [of_report(report, "the store") for report in store.reports(selection)]
-        if not said:
-            raise TracejuryError(f"no scored run matches {', '.join(selection.ids)}".strip())
-        return said
 
 
 def _files(names: Sequence[str], labels: str) -> Iterator[str]:
