@@ -28,7 +28,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
 	test-docs test-stress test-deploy test-acceptance accuracy accuracy-entailment bench lint semconv \
-	cldr constraints framework-pins
+	recipes cldr constraints framework-pins
 .DELETE_ON_ERROR:
 
 # For a target PREFIX/bin/PROGRAM.
@@ -160,6 +160,9 @@ framework-pins: | $(UV)
 
 semconv: setup
 	$(BIN)/python scripts/generate_semconv.py
+
+recipes: setup
+	$(BIN)/python scripts/generate_recipes.py
 
 cldr: setup
 	$(BIN)/python scripts/generate_cldr.py

@@ -41,6 +41,7 @@ from tracejury.cli._sql import sql
 from tracejury.cli._stats import stats
 from tracejury.cli._suite import run_suite
 from tracejury.cli._traps import traps
+from tracejury.cli._ui import ui
 from tracejury.cli._upkeep import backup, delete, status
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -66,6 +67,7 @@ app.command()(models)
 app.command("import")(import_runs)
 app.command("export")(export_runs)
 app.command(context_settings={"auto_envvar_prefix": "TRACEJURY"})(serve)
+app.command()(ui)
 app.command()(status)
 app.command()(rescore)
 app.command()(delete)

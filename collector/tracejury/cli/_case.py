@@ -26,7 +26,7 @@ def case_from(
     """Turn a run into a regression case in YAML, for `eval --case` or `run --task`."""
     from tracejury.collector._connect import store_path
     from tracejury.readers._saving import write_file
-    from tracejury.workflows._regression_case import regression_case
+    from tracejury.writers._case import regression_case
     from tracejury.workflows._runs import Runs
 
     if output and output.is_file():

@@ -38,6 +38,9 @@ def demo(
     stdout.rule("SQL to try next", align="left")
     for query in QUERIES:
         stdout.print(f'{_command()} sql --db {shlex.quote(str(db))} "{query}"', soft_wrap=True)
+    stdout.print()
+    stdout.rule("See each claim beside its evidence, in the browser", align="left")
+    stdout.print(f"{_command()} ui --db {shlex.quote(str(db))}", soft_wrap=True)
 
 
 def _command() -> str:

@@ -1,6 +1,6 @@
 """The arguments by which commands are pointed at runs."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,16 +13,12 @@ _PANEL = "Selecting runs"
 
 
 def _moment(text: str) -> datetime:
-    from tracejury.readers._durations import read_duration
+    from tracejury.readers._durations import read_moment
 
     try:
-        if (age := read_duration(text)) is not None:
-            return datetime.now(UTC) - age
-        return datetime.fromisoformat(text.strip().upper()).astimezone()
-    except (ValueError, OverflowError):
-        raise typer.BadParameter(
-            f"{text!r} is neither an age such as 2h or 7d, nor a date written 2026-01-31"
-        ) from None
+        return read_moment(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 Names = Annotated[

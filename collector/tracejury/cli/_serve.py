@@ -72,6 +72,7 @@ def _announce(collector: "Collector") -> None:
         "Masking": " and ".join(sorted(settings.mask, reverse=True)),
         "Retention": settings.retention and str(timedelta(seconds=settings.retention)),
         "Forwards": settings.forward_to and settings.forward,
+        "Pages": collector.http_url,
         "OTLP/gRPC": collector.grpc_address,
         "OTLP/HTTP": collector.http_url,
     }

@@ -2,7 +2,7 @@
 
 import hmac
 import ipaddress
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Flag, auto
 from urllib.parse import urlsplit
 
@@ -47,18 +47,26 @@ class Access:
         self._rights[token.encode()] = _EVERY_RIGHT
 
     def require(self, right: Right, authorization: str) -> None:
-        if self.is_open:
-            return
-        scheme, _, offered = authorization.partition(" ")
-        borne = offered.strip().encode() if scheme.lower() == "bearer" else b""
-        held = [each for token, each in self._rights.items() if hmac.compare_digest(borne, token)]
-        if not held:
+        if not (held := self.of_bearer(authorization)):
             raise NoTokenError(
                 "this collector needs a token, sent as `Authorization: Bearer TOKEN`; "
                 f"commands take it from {TOKEN_VARIABLE}"
             )
-        if right not in held[0]:
+        if right not in held:
             raise ForbiddenError(f"this token may not {_DEEDS[right]}")
+
+    def of_bearer(self, authorization: str) -> Right:
+        scheme, _, offered = authorization.partition(" ")
+        return self.of_proof(offered.strip().encode() if scheme.lower() == "bearer" else b"")
+
+    def of_proof(self, proof: bytes, derive: Callable[[bytes], bytes] = bytes) -> Right:
+        """The rights of the token from which `derive` makes the proof."""
+        if self.is_open:
+            return _EVERY_RIGHT
+        held = [
+            it for token, it in self._rights.items() if hmac.compare_digest(proof, derive(token))
+        ]
+        return held[0] if held else Right(0)
 
     def refuse_web_pages(self, headers: Mapping[str, str]) -> None:
         host = headers.get("host", "")

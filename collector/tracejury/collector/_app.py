@@ -51,18 +51,22 @@ class Door:
     answer: Callable[[Request], Awaitable[Response]]
 
 
-def make_app(intake: Intake, access: Access, doors: Sequence[Door] = ()) -> Starlette:
+def make_app(
+    intake: Intake, access: Access, doors: Sequence[Door] = (), pages: Sequence[Route] = ()
+) -> Starlette:
+    """The pages have a guard of their own, since a browser sends no bearer token."""
     # Decoding has threads of its own, so that slow queries cannot hold it up.
     threads = anyio.CapacityLimiter(DECODED_AT_ONCE)
     otlp = [
         Door("POST", signal.http_path, Right.SEND, partial(_export, signal, intake, threads))
         for signal in SIGNALS
     ]
+    routes = [
+        Route(door.path, partial(_guarded, door, access, intake), methods=[door.method])
+        for door in (*otlp, *doors)
+    ]
     return Starlette(
-        routes=[
-            Route(door.path, partial(_guarded, door, access, intake), methods=[door.method])
-            for door in (*otlp, *doors)
-        ],
+        routes=[*routes, *pages],
         exception_handlers=dict.fromkeys(
             (TracejuryError, HTTPException, ClientDisconnect), _refuse
         ),
@@ -123,5 +127,8 @@ async def _export(
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, request.headers)
-    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
-    return refusal(status, str(error), request.headers)
+    return refusal(status_of(error), str(error), request.headers)
+
+
+def status_of(error: Exception) -> int:
+    return next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)

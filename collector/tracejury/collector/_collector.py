@@ -4,8 +4,11 @@ import ipaddress
 import os
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any, Self
+
+from starlette.routing import Route
 
 from tracejury.collector._access import TOKEN_VARIABLE, Access, is_loopback
 from tracejury.collector._address import Address, remove_address, write_address
@@ -67,6 +70,7 @@ class Collector:
         self._outlets = Outlets(self.db, _destinations(settings))
         self._plan = make_plan(**given)
         self._limits = Limits()
+        self._pages: Callable[[Store, Access], list[Route]] = lambda *_: []
 
     def __enter__(self) -> Self:
         with ExitStack() as parts:
@@ -80,7 +84,7 @@ class Collector:
     def _start(self, parts: ExitStack) -> None:
         settings, tls = self._settings, self._tls
         ip = resolve(settings.host)
-        access = self._access = self._access_at(ip)
+        access = self._access = access_at(ip, settings)
         store = self._store = parts.enter_context(self._open())
         listener = parts.enter_context(listen(ip, settings.http_port, "HTTP"))
         http_port = listener.getsockname()[1]
@@ -97,12 +101,13 @@ class Collector:
         access.entrust(own_token)
         api = Api(store, intake, masker, self._status, scoring=settings.score)
         doors = [*api_doors(api, intake), *watching_doors(instance, self._problem, metrics.text)]
-        parts.enter_context(serving_http(listener, make_app(intake, access, doors), tls))
+        app = make_app(intake, access, doors, self._pages(store, access))
+        parts.enter_context(serving_http(listener, app, tls))
         scheme = "https" if tls else "http"
         self.http_url = f"{scheme}://{authority(ip, http_port)}"
 
         # Removed first on the way out: a command that comes then waits for the final scores.
-        local_url = f"{scheme}://{authority(_reachable(ip), http_port)}"
+        local_url = f"{scheme}://{authority(reachable(ip), http_port)}"
         certificate = tls.certificate if tls else None
         write_address(self.db, Address(local_url, instance, own_token, certificate))
         parts.callback(remove_address, self.db.resolve())
@@ -120,21 +125,6 @@ class Collector:
         if settings.score:
             parts.enter_context(self._scorer.running())
         parts.enter_context(upkeep(store, settings, metrics.count_deleted))
-
-    def _access_at(self, ip: str) -> Access:
-        settings = self._settings
-        if is_loopback(ip):
-            return Access(settings.send_token, settings.read_token, [settings.token])
-        token = settings.token or Settings.of({"token": os.environ.get(TOKEN_VARIABLE, "")}).token
-        access = Access(settings.send_token, settings.read_token, [token])
-        if access.is_open:
-            raise TracejuryError(
-                f"{settings.host} is not a loopback address, so it needs tokens: set "
-                f"TRACEJURY_SEND_TOKEN, TRACEJURY_READ_TOKEN and, for changes, {TOKEN_VARIABLE}"
-            )
-        if token and not settings.send_token:
-            log.warning("agents need a send_token: %s also reads and deletes", TOKEN_VARIABLE)
-        return access
 
     def _masker(self) -> Masker | None:
         if not (mask := self._settings.mask):
@@ -174,13 +164,28 @@ class Collector:
         return Status(counts(self._store.database), running)
 
 
+def access_at(ip: str, settings: Settings, *, receives: bool = True) -> Access:
+    if is_loopback(ip):
+        return Access(settings.send_token, settings.read_token, [settings.token])
+    token = settings.token or Settings.of({"token": os.environ.get(TOKEN_VARIABLE, "")}).token
+    access = Access(settings.send_token, settings.read_token, [token])
+    if access.is_open:
+        raise TracejuryError(
+            f"{settings.host} is not a loopback address, so it needs tokens: set "
+            f"TRACEJURY_SEND_TOKEN, TRACEJURY_READ_TOKEN and, for changes, {TOKEN_VARIABLE}"
+        )
+    if token and not settings.send_token and receives:
+        log.warning("agents need a send_token: %s also reads and deletes", TOKEN_VARIABLE)
+    return access
+
+
 def _destinations(settings: Settings) -> Destinations:
     names = ("forward_to", "forward_protocol", "forward", "forward_headers", "webhook")
     given = {name: getattr(settings, name) for name in (*names, "webhook_headers")}
     return Destinations(**given, outbox_bytes=settings.outbox_size)
 
 
-def _reachable(ip: str) -> str:
+def reachable(ip: str) -> str:
     if not ipaddress.ip_address(ip).is_unspecified:
         return ip
     return "::1" if ":" in ip else "127.0.0.1"

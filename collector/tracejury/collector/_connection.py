@@ -12,6 +12,7 @@ from tracejury.collector._status import Status
 from tracejury.scoring._report import Report
 from tracejury.store._backup import write_copy
 from tracejury.store._deleting import Deleted
+from tracejury.store._query import Parameters
 from tracejury.store._rescoring import Queued
 from tracejury.store._selection import EVERYTHING, Selection
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
@@ -27,9 +28,14 @@ _LARGEST_BATCH = 20_000
 class Connection(ABC):
     """Runs, spans and logs come in order of time. Finish with an iterator before closing."""
 
-    @abstractmethod
     def sql(self, query: str) -> pa.Table:
         """The result of one read-only statement."""
+        return self._select(query)
+
+    @abstractmethod
+    def _select(
+        self, query: str, parameters: Parameters | None = None, most_rows: int | None = None
+    ) -> pa.Table: ...
 
     @abstractmethod
     def trajectories(self, selection: Selection = EVERYTHING) -> Iterator[Trajectory]: ...

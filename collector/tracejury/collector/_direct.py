@@ -15,6 +15,7 @@ from tracejury.scoring._report import Report
 from tracejury.store._backup import pieces
 from tracejury.store._counts import counts
 from tracejury.store._deleting import Deleted
+from tracejury.store._query import Parameters
 from tracejury.store._rescoring import Queued
 from tracejury.store._run_rows import digest, run_rows
 from tracejury.store._selection import EVERYTHING, Selection
@@ -32,8 +33,10 @@ class Direct(Connection):
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def sql(self, query: str) -> pa.Table:
-        return self._store.sql(query)
+    def _select(
+        self, query: str, parameters: Parameters | None = None, most_rows: int | None = None
+    ) -> pa.Table:
+        return self._store.sql(query, parameters, most_rows=most_rows)
 
     def trajectories(self, selection: Selection = EVERYTHING) -> Iterator[Trajectory]:
         return self._store.trajectories(selection)

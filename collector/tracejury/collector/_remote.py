@@ -18,6 +18,7 @@ from tracejury.collector._status import Status
 from tracejury.collector._tls import trusting
 from tracejury.scoring._report import Report
 from tracejury.store._deleting import Deleted
+from tracejury.store._query import Parameters
 from tracejury.store._rescoring import Queued
 from tracejury.store._selection import EVERYTHING, Selection
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
@@ -54,14 +55,20 @@ class Remote(Connection):
     def __exit__(self, *_: object) -> None:
         self._client.close()
 
+    def drop_token(self) -> None:
+        self._client.headers.pop("Authorization", None)
+
     def instance(self) -> str | None:
         """The id of the collector that answers, if one does."""
         with suppress(httpx.HTTPError, ValueError, KeyError, TypeError):
             return str(self._client.get("/healthz", timeout=5).json()["instance"])
         return None
 
-    def sql(self, query: str) -> pa.Table:
-        answer = self._post("/api/sql", wire.QUERY.write(wire.Query(query, "arrow"))).content
+    def _select(
+        self, query: str, parameters: Parameters | None = None, most_rows: int | None = None
+    ) -> pa.Table:
+        question = wire.Query(query, "arrow", parameters, most_rows)
+        answer = self._post("/api/sql", wire.QUERY.write(question)).content
         try:
             return pa.ipc.open_stream(answer).read_all()
         except (pa.ArrowException, OSError) as error:

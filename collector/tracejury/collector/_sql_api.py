@@ -22,7 +22,13 @@ def answer(store: Store, body: bytes, accept: str) -> Response:
     question = QUERY.read(body)
     media_type, encode = _FORMATS[question.format or _accepted(accept)]
     try:
-        content = memoryview(encode(store.sql(question.query, result_limit=RESULT_LIMIT)))
+        rows = store.sql(
+            question.query,
+            question.parameters,
+            most_rows=question.most_rows,
+            result_limit=RESULT_LIMIT,
+        )
+        content = memoryview(encode(rows))
     except MemoryError as error:
         raise TracejuryError("there is not enough memory for the result") from error
     if len(content) > RESULT_LIMIT:
@@ -43,7 +49,7 @@ def _json(table: pa.Table) -> bytearray:
     return _joined(json_document(table))
 
 
-def _csv(table: pa.Table) -> bytearray:
+def as_csv(table: pa.Table) -> bytearray:
     _check_rows(table)
     return _joined(csv_lines(table))
 
@@ -82,7 +88,7 @@ def _joined(texts: Iterable[str]) -> bytearray:
 
 _FORMATS: dict[str, tuple[str, Callable[[pa.Table], bytearray | memoryview | pa.Buffer]]] = {
     "json": ("application/json", _json),
-    "csv": ("text/csv", _csv),
+    "csv": ("text/csv", as_csv),
     "arrow": ("application/vnd.apache.arrow.stream", _arrow),
     "parquet": ("application/vnd.apache.parquet", _parquet),
 }

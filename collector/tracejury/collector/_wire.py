@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from tracejury.collector._status import Status
 from tracejury.scoring._report import Report
 from tracejury.store import Selection
 from tracejury.store._deleting import Deleted
 from tracejury.store._json import dumps, loads
+from tracejury.store._query import Parameters
 from tracejury.store._rescoring import Queued
 from tracejury.store._store import storable
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
@@ -23,6 +24,8 @@ _LENGTH_BYTES = 8
 class Query:
     query: str
     format: Literal["json", "csv", "arrow", "parquet"] | None = None
+    parameters: Parameters | None = None
+    most_rows: Annotated[int, Field(ge=0, lt=2**31)] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from tracejury.trajectory import Span, Trajectory
 from tracejury.trajectory._span import Origin, Telemetry
 
 _Report = TypeVar("_Report", bound=Report)
+_Record = TypeVar("_Record")
 _IDS = frozenset({"trace_id", "span_id", "parent_id", "trace_ids", "root_span"})
 _PROSE = frozenset(
     {"claim", "error", "fix", "match", "message", "notes", "quote", "reason", "reasons", "text"}
@@ -47,7 +48,11 @@ class Masker:
         return masked
 
     def run(self, trajectory: Trajectory) -> Trajectory:
-        masked: Trajectory = _masked(trajectory, self._masking.value)
+        return self.record(trajectory)
+
+    def record(self, record: _Record) -> _Record:
+        """Any dataclass or model."""
+        masked: _Record = _masked(record, self._masking.value)
         return masked
 
     def report(self, report: _Report) -> _Report:
@@ -75,8 +80,7 @@ class Masker:
         urls = (origin.resource_schema_url, origin.scope_schema_url)
         if self._masking.is_plainly_clean(texts + urls, origin.resource, origin.scope_attributes):
             return origin
-        masked: Origin = _masked(origin, self._masking.value)
-        return masked
+        return self.record(origin)
 
     def _is_plainly_clean(self, item: Telemetry) -> bool:
         if not isinstance(item, Span):

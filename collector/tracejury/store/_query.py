@@ -12,6 +12,8 @@ from tracejury.store._guard import check
 from tracejury.store._statements import USE, Cursor
 from tracejury.trajectory import TracejuryError
 
+Parameters = dict[str, str | int | float | None]
+
 TIME_LIMIT = 30.0
 RESULT_LIMIT = 64 * 2**20
 
@@ -32,7 +34,12 @@ class QueryStuckError(TracejuryError):
 
 
 def run_query(
-    cursor: Cursor, query: str, time_limit: float = TIME_LIMIT, result_limit: int = RESULT_LIMIT
+    cursor: Cursor,
+    query: str,
+    time_limit: float = TIME_LIMIT,
+    result_limit: int = RESULT_LIMIT,
+    parameters: Parameters | None = None,
+    most_rows: int | None = None,
 ) -> pa.Table:
     # Closing a cursor closes those made from it, and fails if one is at work. With the one
     # between them gone, a query that will not stop keeps no one from closing theirs.
@@ -41,7 +48,7 @@ def run_query(
 
     def work() -> None:
         try:
-            answer.set_result(_answer(own, query, result_limit))
+            answer.set_result(_answer(own, query, parameters, result_limit, most_rows))
         except BaseException as error:
             answer.set_exception(error)
 
@@ -70,12 +77,18 @@ def too_large(limit: int) -> TracejuryError:
     )
 
 
-def _answer(cursor: Cursor, query: str, result_limit: int) -> pa.Table:
+def _answer(
+    cursor: Cursor,
+    query: str,
+    parameters: Parameters | None,
+    result_limit: int,
+    most_rows: int | None,
+) -> pa.Table:
     try:
         cursor.execute(USE)
         check(cursor, query)
         cursor.execute("BEGIN TRANSACTION READ ONLY")
-        return _fetch(cursor.sql(query), result_limit)
+        return _fetch(cursor.sql(query, params=parameters or None), result_limit, most_rows)
     except (duckdb.Error, pa.ArrowException, OSError, MemoryError) as error:
         # Once rows are flowing, DuckDB's errors reach us through Arrow, as text.
         if isinstance(error, MemoryError) or str(error).startswith(_OUT_OF_MEMORY):
@@ -88,25 +101,27 @@ def _answer(cursor: Cursor, query: str, result_limit: int) -> pa.Table:
         raise TracejuryError(" ".join(cause.split())) from error
 
 
-def _fetch(relation: duckdb.DuckDBPyRelation, result_limit: int) -> pa.Table:
+def _fetch(relation: duckdb.DuckDBPyRelation, result_limit: int, most_rows: int | None) -> pa.Table:
     names, types = relation.columns, relation.types
     if any(map(_needs_text, types)):
         casts = ("::VARCHAR" if _needs_text(each) else "" for each in types)
         relation = relation.project(", ".join(f"#{n}{cast}" for n, cast in enumerate(casts, 1)))
     # Arrow alone would not tell JSON from text.
     labels = [{"type": str(each)} for each in relation.types]
-    batches, size = [], 0
+    batches, size, rows = [], 0, 0
     with relation.to_arrow_reader(_ROWS_AT_ONCE) as reader:
         for batch in reader:
             size += batch.get_total_buffer_size() + _BATCH_BYTES + _COLUMN_BYTES * len(names)
             if size > result_limit:
                 raise too_large(result_limit)
             batches.append(batch.rename_columns(names))
+            if most_rows is not None and (rows := rows + batch.num_rows) >= most_rows:
+                break
         fields = [
             pa.field(name, field.type, metadata=label)
             for name, field, label in zip(names, reader.schema, labels, strict=True)
         ]
-    return pa.Table.from_batches(batches, pa.schema(fields))
+    return pa.Table.from_batches(batches, pa.schema(fields)).slice(0, most_rows)
 
 
 def _needs_text(kind: Any) -> bool:

@@ -17,7 +17,7 @@ from tracejury.store._fetching import chunks
 from tracejury.store._forgetting import forget
 from tracejury.store._inserts import insert_logs, insert_spans
 from tracejury.store._log_rows import read_logs
-from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, QueryStuckError, run_query
+from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, Parameters, QueryStuckError, run_query
 from tracejury.store._recent import Recent
 from tracejury.store._replace import Change, replace_runs
 from tracejury.store._rescoring import Rescoring
@@ -126,11 +126,17 @@ class Store:
         return deleted
 
     def sql(
-        self, query: str, *, time_limit: float = TIME_LIMIT, result_limit: int = RESULT_LIMIT
+        self,
+        query: str,
+        parameters: Parameters | None = None,
+        *,
+        most_rows: int | None = None,
+        time_limit: float = TIME_LIMIT,
+        result_limit: int = RESULT_LIMIT,
     ) -> pa.Table:
         with self.database.reading() as cursor:
             try:
-                return run_query(cursor, query, time_limit, result_limit)
+                return run_query(cursor, query, time_limit, result_limit, parameters, most_rows)
             except QueryStuckError as error:
                 self.database.broken = str(error)
                 raise

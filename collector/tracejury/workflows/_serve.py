@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,11 @@ from tracejury.collector._log import log
 from tracejury.workflows._supervisor import STOPS, Life, supervised
 
 if TYPE_CHECKING:
+    from starlette.routing import Route
+
     from tracejury.collector import Collector
+    from tracejury.collector._access import Access
+    from tracejury.store._store import Store
 
 _WORKERS = 2
 _TRY_AGAIN = 75
@@ -40,6 +45,7 @@ def serve(
 
     given: dict[str, Any] = {"workers": _WORKERS, **settings, **life.ports}
     collector = Collector(**given)
+    collector._pages = mounted_pages
     cap = _Cap(collector._settings.memory)
     with collector:
         collect_seldom()
@@ -56,6 +62,14 @@ def serve(
                 time.sleep(0.5)  # For the refusal to reach whoever caused it.
                 os._exit(_TRY_AGAIN)
         on_stopping()
+
+
+def mounted_pages(store: "Store", access: "Access") -> "list[Route]":
+    from tracejury.collector._direct import Direct
+    from tracejury.web._routes import routes
+    from tracejury.web._visit import Site
+
+    return routes(Site(lambda: nullcontext(Direct(store)), access, receives=True))
 
 
 def _listen_for_stops(life: Life) -> list[int]:

@@ -11,7 +11,7 @@ from tracejury.scoring._statistics._calibration import (
     Mistakes,
 )
 from tracejury.writers._plain import counted, one_line
-from tracejury.writers._summary import _MOST_LISTED, _NAME, _listed, _percent, rate_text
+from tracejury.writers._summary import _MOST_LISTED, _NAME, _listed, percent, rate_text
 
 _FIGURES = {
     "kappa": "kappa",
@@ -54,7 +54,7 @@ def calibration_text(found: Calibration, *, whole: bool = False) -> Text:
 
 
 def _figures(found: Calibration) -> Iterator[tuple[str, str]]:
-    guess = f"always saying {found.commonest_label} gives {_percent(found.majority_agreement)}"
+    guess = f"always saying {found.commonest_label} gives {percent(found.majority_agreement)}"
     yield "agreement", f"{rate_text(found.agreement)}; {guess}"
     for name, title in _FIGURES.items():
         form = "+z.2f" if name == "bias" else "z.2f"

@@ -22,7 +22,7 @@ def context_lines(assessment: ContextAssessment, *, whole: bool) -> Iterator[Tex
         if whole or assessment.score is not None or grade.ceiling is not None:
             yield _grade(name, grade, assessment.reason)
     if assessment.token_estimate:
-        yield from (Text(f"    {line}") for line in _totals(assessment.token_estimate))
+        yield from (Text(f"    {line}") for line in token_lines(assessment.token_estimate))
     for finding in assessment.findings[: None if whole else MOST_LISTED]:
         yield from _finding(finding)
     if not whole and len(assessment.findings) > MOST_LISTED:
@@ -57,7 +57,7 @@ def _grade(name: str, grade: Grade, already_said: str | None) -> Text:
     return Text.assemble(f"    {name:<26}", (value, "bold"), (f"  {reason}".rstrip(), "dim"))
 
 
-def _totals(tokens: ContextTokens) -> Iterator[str]:
+def token_lines(tokens: ContextTokens) -> Iterator[str]:
     calls = counted(tokens.model_calls, "model call")
     yield f"Estimated tokens: {tokens.per_call:,} of context; the run shows {calls}."
     if tokens.wasted_per_call:
@@ -79,10 +79,10 @@ def _finding(finding: ContextFinding) -> Iterator[Text]:
     if quote := one_line(finding.quote or "", EXCERPT):
         yield Text.assemble(("      quote: ", "dim"), (quote, "italic"))
     yield Text.assemble(("      fix: ", "dim"), one_line(finding.fix, 2 * EXCERPT))
-    yield Text.assemble(("      tokens: ", "dim"), _effect(finding.token_estimate))
+    yield Text.assemble(("      tokens: ", "dim"), token_effect(finding.token_estimate))
 
 
-def _effect(tokens: TokenEstimate) -> str:
+def token_effect(tokens: TokenEstimate) -> str:
     in_run = _in_run(tokens.saved_tokens, tokens.saved_usd)
     if tokens.effect == "wastes":
         return f"wastes about {tokens.per_call:,} a call" + (in_run and f"; the fix saves {in_run}")

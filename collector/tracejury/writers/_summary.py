@@ -26,10 +26,10 @@ _STYLES = {
 
 def rate_text(rate: Estimate, method: str = "") -> str:
     """Such as `82.0% (69.2% to 90.2%)`."""
-    return f"{_percent(rate.value)} ({method}{_percent(rate.low)} to {_percent(rate.high)})"
+    return f"{percent(rate.value)} ({method}{percent(rate.low)} to {percent(rate.high)})"
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """Never 0% or 100% by rounding."""
     digits = next((d for d in range(1, 9) if 0 < round(share * 100, d) < 100), 1)
     return f"{share:.{digits}%}"
@@ -101,10 +101,10 @@ def _listed(entries: Sequence[str], whole: bool) -> Iterator[Text]:
 def comparison_text(comparison: Comparison, *, whole: bool = False) -> Text:
     decision = comparison.decision
     lines = [
-        Text.assemble((decision, f"bold {_STYLES[decision]}"), _reason(comparison)),
-        Text(f"  before: {_side(comparison.before)}"),
-        Text(f"  after:  {_side(comparison.after)}"),
-        Text(f"  {_design(comparison)}"),
+        Text.assemble((decision, f"bold {_STYLES[decision]}"), reason_text(comparison)),
+        Text(f"  before: {side_text(comparison.before)}"),
+        Text(f"  after:  {side_text(comparison.after)}"),
+        Text(f"  {design_text(comparison)}"),
         *_changes(comparison),
     ]
     for title, tasks in (
@@ -114,12 +114,12 @@ def comparison_text(comparison: Comparison, *, whole: bool = False) -> Text:
         if tasks:
             lines.append(Text(f"  {title}: {counted(len(tasks), 'task')}"))
             lines += _listed([_flip(task) for task in tasks], whole)
-    lines += [Text(f"  {advice}") for advice in _advice(comparison)]
+    lines += [Text(f"  {each}") for each in advice(comparison)]
     lines += [Text(f"  {one_line(note)}", "dim") for note in comparison.notes]
     return Text("\n").join(lines)
 
 
-def _reason(comparison: Comparison) -> str:
+def reason_text(comparison: Comparison) -> str:
     if not comparison.decided_by:
         return ""
     what = " and the ".join(_MEASURES[name] for name in comparison.decided_by)
@@ -127,13 +127,13 @@ def _reason(comparison: Comparison) -> str:
     return f": the {what} {way} by more than chance explains"
 
 
-def _side(side: Side) -> str:
+def side_text(side: Side) -> str:
     incomplete = f", {side.incomplete:,} incomplete" if side.incomplete else ""
     of_tasks = f" of {counted(side.tasks, 'task')}" if side.tasks < side.runs else ""
     return f"{counted(side.runs, 'run')}{of_tasks}, {side.passed:,} passed{incomplete}"
 
 
-def _design(comparison: Comparison) -> str:
+def design_text(comparison: Comparison) -> str:
     if comparison.paired:
         return f"Paired on {counted(comparison.shared_tasks, 'task')}."
     return "Unpaired, and clustered by task." if comparison.clustered else "Unpaired."
@@ -165,7 +165,7 @@ def _flip(task: TaskChange) -> str:
     )
 
 
-def _advice(comparison: Comparison) -> Iterator[str]:
+def advice(comparison: Comparison) -> Iterator[str]:
     if comparison.decided_by:
         return
     if 0 < (drop := -comparison.pass_rate.difference.low) < comparison.pass_rate.before:

@@ -1,0 +1,1 @@
+"""The pages, which read a store through a `Connection`."""
