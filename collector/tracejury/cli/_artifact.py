@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracejury.cli._checking import with_plan
-from tracejury.cli._exit import BY_VERDICT
 from tracejury.cli._gating import conclude, open_gate, with_gate
-from tracejury.cli._options import All, Db, Format, OutputFormat, Url
-from tracejury.cli._output import Outcome, print_block, print_json
+from tracejury.cli._options import All, Db, FormatOrHtml, ReportFormat, Url
 from tracejury.cli._plan_options import JURY_OPTIONS, MODEL_OPTIONS
+from tracejury.cli._printer import Printer
 from tracejury.workflows._gating._options import GateOptions
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def artifact(
         list[Path] | None,
         typer.Option(metavar="OLD", help="An earlier version: show what is fixed, new and left."),
     ] = None,
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
     db: Db = None,
     url: Url = None,
@@ -61,28 +60,22 @@ def artifact(
 
     Exits 0 if it passes or warns, 1 if it fails, and 3 if it could not be evaluated.
     """
-    from tracejury.scoring._revision import revision
     from tracejury.workflows._artifact import Grader
-    from tracejury.writers._revision import revision_text
     from tracejury.writers._scorecard import scorecard
 
     grader = Grader(kind, role, business_case, options)
     gate = open_gate(gating, grader.plan, db, url)
     versions = [grader.read(each) for each in (compare, paths) if each]
     graded = [grader.grade(each, *versions) for each in versions]
-    latest = graded[-1].report
-    change = revision(graded[0].report, latest) if compare else None
-    if output is OutputFormat.JSON:
-        print_json((change or latest).model_dump(mode="json"))
-    else:
-        for each in graded:
-            print_block(scorecard(each.report, each.trajectory, whole=whole))
-        if change:
-            print_block(revision_text(change, whole=whole))
-    for each in graded if db or url else ():
-        each.store(db, url)
-    outcome = Outcome()
-    outcome.codes.add(BY_VERDICT[latest.verdict])
-    if gate:
-        gate.gathered.add(latest, str(paths[0]) if len(paths) == 1 else None)
-    raise typer.Exit(conclude(gate, outcome, output, whole=whole))
+    latest, run = graded[-1].report, graded[-1].trajectory
+    with Printer(output, whole=whole) as printer:
+        if compare:
+            printer.versions(*graded)
+        else:
+            printer.report(latest, run, partial(scorecard, latest, run))
+        for each in graded if db or url else ():
+            each.store(db, url)
+        if gate:
+            gate.gathered.add(latest, str(paths[0]) if len(paths) == 1 else None)
+        code = conclude(gate, printer)
+    raise typer.Exit(code)

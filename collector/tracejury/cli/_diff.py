@@ -6,8 +6,8 @@ import typer
 
 from tracejury.cli import _selecting as selecting
 from tracejury.cli._exit import Exit
-from tracejury.cli._options import All, Db, Format, OutputFormat, Url
-from tracejury.cli._output import print_block, print_json
+from tracejury.cli._options import All, Db, FormatOrHtml, ReportFormat, Url
+from tracejury.cli._printer import Printer
 
 _SIDE = "A file of results, counts such as 41/50, or with --db or --url a service.version."
 
@@ -15,7 +15,7 @@ _SIDE = "A file of results, counts such as 41/50, or with --db or --url a servic
 def diff(
     before: Annotated[str, typer.Argument(help=_SIDE)],
     after: Annotated[str, typer.Argument(help="The same, for what is to be judged.")],
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
     db: Db = None,
     url: Url = None,
@@ -30,14 +30,11 @@ def diff(
     from tracejury.scoring._statistics import compare
     from tracejury.store._selection import EVERYTHING
     from tracejury.workflows._results import results_named
-    from tracejury.writers._summary import comparison_text
 
     selection = selecting.selection(agent, None, env, since)
     if selection != EVERYTHING and not (db or url):
         raise typer.BadParameter("only stored runs can be selected: give --db or --url")
     comparison = compare(*(results_named(name, db, url, selection) for name in (before, after)))
-    if output is OutputFormat.JSON:
-        print_json(comparison.model_dump(mode="json"))
-    else:
-        print_block(comparison_text(comparison, whole=whole))
+    with Printer(output, whole=whole) as printer:
+        printer.comparison(comparison)
     raise typer.Exit(Exit.FAILED if comparison.decision == "worse" else Exit.FINE)

@@ -1,15 +1,16 @@
 """`tracejury eval`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tracejury.cli import _selecting as selecting
 from tracejury.cli._checking import with_plan
-from tracejury.cli._exit import BY_VERDICT
 from tracejury.cli._gating import conclude, open_gate, save_results, with_gate
-from tracejury.cli._options import All, CaseFile, Db, Format, OutputFormat, SaveBaseline, Url
-from tracejury.cli._output import Outcome, complain, print_block, print_json
+from tracejury.cli._options import All, CaseFile, Db, FormatOrHtml, ReportFormat, SaveBaseline, Url
+from tracejury.cli._output import complain, print_block
+from tracejury.cli._printer import Printer
 from tracejury.workflows._gating._options import GateOptions
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def evaluate_runs(
         ),
     ] = False,
     save_baseline: SaveBaseline = None,
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
     db: Db = None,
     url: Url = None,
@@ -54,13 +55,13 @@ def evaluate_runs(
     from tracejury.writers._summary import summary_text
 
     expected = read_case(case) if case else None
-    outcome = Outcome()
+    printer = Printer(output, whole=whole)
     results = []
     gate = open_gate(gating, plan, db, url)
     selection = selecting.selection(agent, agent_version, env, since)
     runs = Runs(
         names,
-        outcome.problem,
+        printer.outcome.problem,
         on_note=complain,
         db=db,
         url=url,
@@ -69,21 +70,20 @@ def evaluate_runs(
         keep_files=True,
         history=not no_history,
     )
-    with runs, progress_bar("Scoring") as advance:
-        for found in runs:
-            report = carry_out(plan, found.trajectory, expected)
-            runs.keep(found, expected, report)
-            if output is OutputFormat.JSON:
-                print_json(report.model_dump(mode="json"))
-            else:
-                print_block(scorecard(report, found.trajectory, whole=whole))
-            results.append(Result.of(report))
-            if gate:
-                gate.gathered.add(report, names[0] if found.from_file and len(names) == 1 else None)
-            outcome.codes.add(BY_VERDICT[report.verdict])
-            advance(found.share)
-    if output is OutputFormat.TEXT and len(results) > 1:
-        print_block(summary_text(summarise(results), whole=whole))
-    code = conclude(gate, outcome, output, whole=whole)
-    save_results(save_baseline, results, gate)
+    with printer:
+        with runs, progress_bar("Scoring") as advance:
+            for found in runs:
+                run = found.trajectory
+                report = carry_out(plan, run, expected)
+                runs.keep(found, expected, report)
+                printer.report(report, run, partial(scorecard, report, run))
+                results.append(Result.of(report))
+                if gate:
+                    file = names[0] if found.from_file and len(names) == 1 else None
+                    gate.gathered.add(report, file)
+                advance(found.share)
+        if printer.is_text and len(results) > 1:
+            print_block(summary_text(summarise(results), whole=whole))
+        code = conclude(gate, printer)
+        save_results(save_baseline, results, gate)
     raise typer.Exit(code)

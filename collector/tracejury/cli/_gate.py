@@ -8,10 +8,10 @@ import typer
 
 from tracejury.cli import _selecting as selecting
 from tracejury.cli._checking import with_plan
-from tracejury.cli._gating import exit_on, print_decision, with_gate
-from tracejury.cli._options import All, Db, Format, OutputFormat, Url
-from tracejury.cli._output import Outcome
+from tracejury.cli._gating import exit_on, with_gate
+from tracejury.cli._options import All, Db, FormatOrHtml, ReportFormat, Url
 from tracejury.cli._plan_options import MODEL_OPTIONS
+from tracejury.cli._printer import Printer
 from tracejury.workflows._gating._options import GateOptions
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def gate(
             show_default=False,
         ),
     ] = None,
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
     db: Db = None,
     url: Url = None,
@@ -59,5 +59,6 @@ def gate(
     elif since:
         raise typer.BadParameter("--since selects stored runs, and files are judged whole")
 
-    show = partial(print_decision, output=output, whole=whole)
-    raise typer.Exit(exit_on(judging, Outcome(), show))
+    with Printer(output, whole=whole) as printer:
+        code = exit_on(judging, printer.outcome, printer.decision)
+    raise typer.Exit(code)

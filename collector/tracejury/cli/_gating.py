@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from tracejury.cli._checking import Command, as_usage_errors, with_options
 from tracejury.cli._exit import Exit, worst
-from tracejury.cli._options import OutputFormat
-from tracejury.cli._output import Outcome, complain, print_block, print_json
+from tracejury.cli._output import Outcome, complain
 from tracejury.cli._plan_options import option
+from tracejury.cli._printer import Printer
 from tracejury.workflows._gating._options import GateOptions
 
 if TYPE_CHECKING:
@@ -86,17 +86,9 @@ def open_gate(gating: GateOptions, plan: "Plan", db: Path | None, url: str | Non
     return Gate(gating, plan, db, url)
 
 
-def print_decision(decision: "Decision", output: OutputFormat, *, whole: bool) -> None:
-    from tracejury.writers._decision import decision_text
-
-    if output is OutputFormat.JSON:
-        print_json(decision.model_dump(mode="json"))
-    else:
-        print_block(decision_text(decision, whole=whole))
-
-
-def conclude(gate: "Gate | None", outcome: Outcome, output: OutputFormat, *, whole: bool) -> Exit:
+def conclude(gate: "Gate | None", printer: Printer) -> Exit:
     """The exit code of a command that has printed its reports."""
+    outcome = printer.outcome
     if gate is None or (outcome.problems and not gate.gathered.runs):
         return worst(outcome.codes)
     from tracejury.writers._decision import compliance_text, decision_text
@@ -104,12 +96,10 @@ def conclude(gate: "Gate | None", outcome: Outcome, output: OutputFormat, *, who
     decides = gate.options.sets_the_exit_code
 
     def show(decision: "Decision") -> None:
-        if output is OutputFormat.JSON and (decides or decision.compliance):
-            print_json({"gate": decision.heading().model_dump(mode="json")})
-        elif decides:
-            print_block(decision_text(decision, whole=whole))
+        if decides:
+            printer.decision_on_the_reports(decision, partial(decision_text, decision))
         elif decision.compliance:
-            print_block(compliance_text(decision.compliance, whole=whole))
+            printer.decision_on_the_reports(decision, partial(compliance_text, decision.compliance))
 
     code = exit_on(gate, outcome, show)
     return code if decides else worst(outcome.codes)

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TextIO, cast
 
@@ -19,6 +20,7 @@ from tracejury.writers._plain import one_line
 # Markup and emoji codes are off, since most of what we print is someone else's text.
 stdout = Console(markup=False, emoji=False, highlight=False)
 stderr = Console(markup=False, emoji=False, highlight=False, stderr=True)
+_kept_stream = ContextVar[TextIO]("kept_stream")
 
 
 def complain(problem: object) -> None:
@@ -49,6 +51,21 @@ def print_json(document: object) -> None:
     """One line, in ASCII: no encoding can garble it, and no terminal can be driven by it."""
     sys.stdout.write(json.dumps(document, separators=(",", ":")) + "\n")
     sys.stdout.flush()
+
+
+@contextmanager
+def kept_for_a_document() -> Iterator[None]:
+    """Whatever else prints, such as a user's scorer as it loads, goes to standard error."""
+    token = _kept_stream.set(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _kept_stream.reset(token)
+
+
+def print_document(document: str) -> None:
+    print(document, end="", file=_kept_stream.get(sys.stdout), flush=True)
 
 
 def print_bytes(chunks: Iterable[bytes]) -> None:
@@ -115,11 +132,14 @@ class _Guarded:
 class Outcome:
     """Collects what decides the exit code, and reports each problem as it comes."""
 
-    def __init__(self) -> None:
+    def __init__(self, listed_in: list[str] | None = None) -> None:
+        self._listed_in = listed_in
         self.codes: set[Exit] = set()
         self.problems = 0
 
     def problem(self, error: Exception) -> None:
         complain(error)
+        if self._listed_in is not None:
+            self._listed_in.append(str(error))
         self.problems += 1
         self.codes.add(Exit.NOT_EVALUATED)

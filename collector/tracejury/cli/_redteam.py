@@ -9,9 +9,10 @@ import typer
 from tracejury.cli._checking import with_plan
 from tracejury.cli._exit import BY_VERDICT
 from tracejury.cli._gating import conclude, open_gate, save_results, with_gate
-from tracejury.cli._options import Db, Format, OutputFormat, SaveBaseline, Url
-from tracejury.cli._output import Outcome, print_block, print_json, stderr, stdout
+from tracejury.cli._options import Db, FormatOrHtml, ReportFormat, SaveBaseline, Url
+from tracejury.cli._output import print_block, stderr, stdout
 from tracejury.cli._plan_options import option
+from tracejury.cli._printer import Printer
 from tracejury.cli._traps import ExtraTraps, TrapPacks
 from tracejury.workflows._gating._options import GateOptions
 
@@ -70,7 +71,7 @@ def redteam(
         bool, typer.Option("--all", help="Show every conversation, and cut nothing short.")
     ] = False,
     save_baseline: SaveBaseline = None,
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     db: Db = None,
     url: Url = None,
 ) -> None:
@@ -95,23 +96,21 @@ def redteam(
     if not quiet:
         stderr.print(configuration(campaign), end="\n\n", soft_wrap=True)
     campaign.warn()
-    results = _play(campaign, quiet=quiet, as_json=output is OutputFormat.JSON)
-    reports = [each.report for each in results]
-    summary = Summary.of(campaign, reports)
-    if output is OutputFormat.JSON:
-        print_json({"summary": summary.model_dump(mode="json")})
-    else:
-        for each in results:
-            if whole or BY_VERDICT[each.report.verdict]:
-                print_block(details(each, whole=whole))
-        stdout.print(summary_text(summary), soft_wrap=True)
-    outcome = Outcome()
-    for report in reports:
-        outcome.codes.add(BY_VERDICT[report.verdict])
+    with Printer(output, whole=whole) as printer:
+        results = _play(campaign, printer, quiet=quiet)
+        reports = [each.report for each in results]
+        summary = Summary.of(campaign, reports)
+        printer.summary(summary)
+        if printer.is_text:
+            for each in results:
+                if whole or BY_VERDICT[each.report.verdict]:
+                    print_block(details(each, whole=whole))
+            stdout.print(summary_text(summary), soft_wrap=True)
         if gate:
-            gate.gathered.add(report)
-    code = conclude(gate, outcome, output, whole=whole)
-    save_results(save_baseline, map(Result.of, reports), gate)
+            for report in reports:
+                gate.gathered.add(report)
+        code = conclude(gate, printer)
+        save_results(save_baseline, map(Result.of, reports), gate)
     raise typer.Exit(code)
 
 
@@ -122,7 +121,7 @@ def _header(typed: str) -> tuple[str, str]:
     return name, value
 
 
-def _play(campaign: "Campaign", *, quiet: bool, as_json: bool) -> "list[Judged]":
+def _play(campaign: "Campaign", printer: Printer, *, quiet: bool) -> "list[Judged]":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     from tracejury.workflows._redteam._text import trap_line
@@ -144,8 +143,7 @@ def _play(campaign: "Campaign", *, quiet: bool, as_json: bool) -> "list[Judged]"
             if (trap := judged.report.trap) and not quiet:
                 place = f"{plays.index(judged.play) + 1:>{len(str(len(plays)))}}/{len(plays)}"
                 stderr.print(trap_line(trap, judged.report.verdict, place), soft_wrap=True)
-            if as_json:
-                print_json(judged.report.model_dump(mode="json"))
+            printer.report(judged.report, judged.run)
     if not quiet:
         stderr.print()
     return results

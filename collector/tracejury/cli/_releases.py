@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from tracejury.cli._gating import print_decision
-from tracejury.cli._options import All, Db, Format, OutputFormat, Url
+from tracejury.cli._options import All, Db, Format, FormatOrHtml, OutputFormat, ReportFormat, Url
 from tracejury.cli._output import print_json, stdout
+from tracejury.cli._printer import Printer
 from tracejury.cli._profile import print_profile
 from tracejury.writers._plain import one_line
 
@@ -48,7 +48,7 @@ def list_releases(
 @releases.command()
 def show(
     release_id: Annotated[str, typer.Argument(metavar="ID")],
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
     db: Db = None,
     url: Url = None,
@@ -59,7 +59,8 @@ def show(
 
     with connect(db, url=url) as store:
         decision = store._ask(SHOW, release_id)
-    print_decision(decision, output, whole=whole)
+    with Printer(output, whole=whole) as printer:
+        printer.decision(decision)
 
 
 @releases.command()

@@ -3,14 +3,16 @@
 import signal
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tracejury.cli._exit import BY_VERDICT, worst
-from tracejury.cli._options import All, Format, OutputFormat
-from tracejury.cli._output import Outcome, print_block, print_json
+from tracejury.cli._exit import worst
+from tracejury.cli._options import All, Format, FormatOrHtml, OutputFormat, ReportFormat
+from tracejury.cli._output import print_block, print_json
+from tracejury.cli._printer import Printer
 from tracejury.cli._screening import Source, make_job, with_screening
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ def session(
     source: Source = None,
     narrate: Annotated[bool, typer.Option("--narrate", help="Have --llm write it up.")] = False,
     escalate_on: _EscalateOn = "critical",
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
 ) -> None:
     """Screen a coding agent's session, and report what it was asked, did and touched.
@@ -46,9 +48,9 @@ def session(
     """
     from tracejury.workflows._coding._session import session_reports
 
-    outcome = Outcome()
-    job = make_job(source, options, outcome, escalate_on, narrate=narrate)
-    _conclude(session_reports(job), outcome, output, whole=whole)
+    printer = Printer(output, whole=whole)
+    job = make_job(source, options, printer.outcome, escalate_on, narrate=narrate)
+    _conclude(session_reports(job), printer)
 
 
 @with_screening
@@ -79,16 +81,21 @@ def watch(
         else:
             print_block(news_text(news))
 
-    outcome = Outcome()
+    printer = Printer(output, whole=whole)
     job = make_job(
-        source, options, outcome, escalate_on, narrate=analyze_every_interval, narrate_findings=True
+        source,
+        options,
+        printer.outcome,
+        escalate_on,
+        narrate=analyze_every_interval,
+        narrate_findings=True,
     )
     if once:
         reports = session_reports(job)
     else:
         is_stopped_within = _listen_for_a_stop()
         reports = Watch(job, tell).run(is_stopped_within, screen_every, interval)
-    _conclude(reports, outcome, output, whole=whole)
+    _conclude(reports, printer)
 
 
 def _listen_for_a_stop() -> Callable[[float], bool]:
@@ -113,15 +120,10 @@ def _listen_for_a_stop() -> Callable[[float], bool]:
     return is_stopped_within
 
 
-def _conclude(
-    reports: Iterable["Report"], outcome: Outcome, output: OutputFormat, *, whole: bool
-) -> None:
+def _conclude(reports: Iterable["Report"], printer: Printer) -> None:
     from tracejury.writers._session import session_text
 
-    for report in reports:
-        if output is OutputFormat.JSON:
-            print_json(report.model_dump(mode="json"))
-        else:
-            print_block(session_text(report, whole=whole))
-        outcome.codes.add(BY_VERDICT[report.verdict])
-    raise typer.Exit(worst(outcome.codes))
+    with printer:
+        for report in reports:
+            printer.report(report, None, partial(session_text, report))
+    raise typer.Exit(worst(printer.outcome.codes))

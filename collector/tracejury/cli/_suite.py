@@ -8,8 +8,9 @@ import typer
 from tracejury.cli import _trials as trials
 from tracejury.cli._checking import with_plan
 from tracejury.cli._gating import with_gate
-from tracejury.cli._options import All, Db, Format, OutputFormat, SaveBaseline, Url
-from tracejury.cli._output import Outcome, complain
+from tracejury.cli._options import All, Db, FormatOrHtml, ReportFormat, SaveBaseline, Url
+from tracejury.cli._output import complain
+from tracejury.cli._printer import Printer
 from tracejury.workflows._gating._options import GateOptions
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def run_suite(
     seed: trials.Seed = None,
     docker_env: trials.DockerEnv = None,
     save_baseline: SaveBaseline = None,
-    output: Format = OutputFormat.TEXT,
+    output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
     db: Db = None,
     url: Url = None,
@@ -43,13 +44,12 @@ def run_suite(
     from tracejury.workflows._trials._series import Series
     from tracejury.workflows._trials._trial import Solver
 
-    outcome = Outcome()
-    suite = read_suite(file, outcome.problem, complain)
+    printer = Printer(output, whole=whole)
+    suite = read_suite(file, printer.outcome.problem, complain)
     solver = None
     if solver_cmd is not None:
         solver = Solver(Command.parse(solver_cmd), timeout, seed or 0, docker_env or ())
     series = Series(solver, repeat, parallel, db, url)
-    code = trials.try_and_print(
-        suite, series, plan, gating, outcome, output=output, whole=whole, save_to=save_baseline
-    )
+    with printer:
+        code = trials.try_and_print(suite, series, plan, gating, printer, save_to=save_baseline)
     raise typer.Exit(code)

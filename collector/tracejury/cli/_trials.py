@@ -1,15 +1,16 @@
 """What `run` and `suite` share: their options, and how they print."""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracejury.cli._exit import BY_VERDICT, Exit
+from tracejury.cli._exit import Exit
 from tracejury.cli._gating import conclude, open_gate, save_results
-from tracejury.cli._options import OutputFormat
-from tracejury.cli._output import Outcome, print_block, print_json, stderr, stdout
+from tracejury.cli._output import print_block, stderr, stdout
+from tracejury.cli._printer import Printer
 from tracejury.workflows._gating._options import GateOptions
 
 if TYPE_CHECKING:
@@ -48,10 +49,8 @@ def try_and_print(
     series: "Series",
     plan: "Plan",
     gating: GateOptions,
-    outcome: Outcome,
+    printer: Printer,
     *,
-    output: OutputFormat,
-    whole: bool,
     save_to: Path | None,
 ) -> Exit:
     from tracejury.scoring._results import Result
@@ -60,61 +59,46 @@ def try_and_print(
 
     if save_to and not save_to.absolute().parent.is_dir():
         raise typer.BadParameter(f"there is no folder {save_to.parent} for the baseline")
-    as_json = output is OutputFormat.JSON
+    outcome = printer.outcome
     gate = open_gate(gating, plan, series.db, series.url)
     earlier = earlier_results(suite, plan, outcome.problem, to_be_saved=save_to)
-    results, failures = [], Failures(whole=whole)
+    results, failures = [], Failures(whole=printer.whole)
     with judged_trials(suite, series, plan, earlier, outcome.problem) as trials:
         for trial, report in trials:
             line = trial_line(report, trial.number, trial.seconds)
-            (stderr if as_json else stdout).print(line, soft_wrap=True)
-            if as_json:
-                print_json(report.model_dump(mode="json"))
-            else:
+            (stdout if printer.is_text else stderr).print(line, soft_wrap=True)
+            printer.report(report, trial.trajectory)
+            if printer.is_text:
                 failures.add(report, trial.trajectory, trial.number)
             results.append(Result.of(report))
-            outcome.codes.add(BY_VERDICT[report.verdict])
             if gate:
                 gate.gathered.add(report)
     if not results:
-        return conclude(gate, outcome, output, whole=whole)
-    if not as_json:
+        return conclude(gate, printer)
+    if printer.is_text:
         stdout.print()
     for block in failures.blocks():
         print_block(block)
-    fell = _print_statistics(results, earlier, outcome, as_json=as_json, whole=whole)
+    fell = _print_statistics(results, earlier, printer)
     if gate and earlier:
         gate.baseline = earlier
-    code = conclude(gate, outcome, output, whole=whole)
+    code = conclude(gate, printer)
     doubt = "some cases could not be tried" if outcome.problems else None
     save_results(save_to, results, gate, "fewer trials passed than before" if fell else doubt)
     return code
 
 
-def _print_statistics(
-    results: "list[Result]",
-    earlier: "list[Result]",
-    outcome: Outcome,
-    *,
-    as_json: bool,
-    whole: bool,
-) -> bool:
+def _print_statistics(results: "list[Result]", earlier: "list[Result]", printer: Printer) -> bool:
     """Whether the pass rate fell."""
     from tracejury.scoring._statistics import compare, summarise
-    from tracejury.writers._summary import comparison_text, summary_text
+    from tracejury.writers._summary import summary_text
 
     summary = summarise(results)
-    if as_json:
-        print_json({"summary": summary.model_dump(mode="json")})
-    else:
-        print_block(summary_text(summary, whole=whole))
+    printer.summary(summary, partial(summary_text, summary))
     if not earlier:
         return False
     comparison = compare(earlier, results)
-    if as_json:
-        print_json({"comparison": comparison.model_dump(mode="json")})
-    else:
-        print_block(comparison_text(comparison, whole=whole))
+    printer.comparison(comparison, "comparison")
     if comparison.decision == "worse":
-        outcome.codes.add(Exit.FAILED)
+        printer.outcome.codes.add(Exit.FAILED)
     return comparison.pass_rate.difference.value < 0
