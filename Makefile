@@ -27,8 +27,8 @@ ACTIONLINT := $(or $(shell command -v actionlint),$(DEPLOY)/actionlint-1.7.12/bi
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
-	test-docs test-stress test-deploy test-acceptance accuracy accuracy-entailment bench lint semconv \
-	recipes cldr constraints framework-pins
+	test-docs test-stress test-deploy test-acceptance test-browser accuracy accuracy-entailment \
+	bench bench-pages picture lint semconv recipes cldr constraints framework-pins
 .DELETE_ON_ERROR:
 
 # For a target PREFIX/bin/PROGRAM.
@@ -111,6 +111,9 @@ test-install: setup
 test-javascript: setup
 	$(BIN)/pytest -m javascript tests/collector
 
+test-browser: setup
+	$(BIN)/pytest -m browser --numprocesses auto --dist worksteal tests/web
+
 test-stress: setup
 	$(BIN)/pytest -m stress --numprocesses auto --dist worksteal tests/collector
 
@@ -141,6 +144,9 @@ accuracy-entailment: $(MODELS)/.installed
 bench: setup $(PEER)/.installed
 	$(BIN)/python -m benchmarks.collector --peer $(PEER)/bin/mlflow $(BENCH_FLAGS)
 
+bench-pages: setup
+	$(BIN)/python -m benchmarks.pages $(BENCH_FLAGS)
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -163,6 +169,9 @@ semconv: setup
 
 recipes: setup
 	$(BIN)/python scripts/generate_recipes.py
+
+picture: setup
+	$(BIN)/python -m scripts.take_picture
 
 cldr: setup
 	$(BIN)/python scripts/generate_cldr.py

@@ -26,8 +26,8 @@ def case_from(
     """Turn a run into a regression case in YAML, for `eval --case` or `run --task`."""
     from tracejury.collector._connect import store_path
     from tracejury.readers._saving import write_file
-    from tracejury.writers._case import regression_case
     from tracejury.workflows._runs import Runs
+    from tracejury.writers._case import regression_case
 
     if output and output.is_file():
         raise typer.BadParameter(f"{output} exists, and may hold your edits", param_hint="--output")

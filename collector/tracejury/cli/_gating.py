@@ -91,16 +91,8 @@ def conclude(gate: "Gate | None", printer: Printer) -> Exit:
     outcome = printer.outcome
     if gate is None or (outcome.problems and not gate.gathered.runs):
         return worst(outcome.codes)
-    from tracejury.writers._decision import compliance_text, decision_text
-
     decides = gate.options.sets_the_exit_code
-
-    def show(decision: "Decision") -> None:
-        if decides:
-            printer.decision_on_the_reports(decision, partial(decision_text, decision))
-        elif decision.compliance:
-            printer.decision_on_the_reports(decision, partial(compliance_text, decision.compliance))
-
+    show = printer.decision_on_the_reports if decides else printer.compliance
     code = exit_on(gate, outcome, show)
     return code if decides else worst(outcome.codes)
 

@@ -1,6 +1,6 @@
 """A command's results, in whichever format was asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -95,11 +95,27 @@ class Printer:
         if self._file:
             self._file.decision = decision
 
-    def decision_on_the_reports(self, decision: "Decision", describe: _Describe) -> None:
+    def decision_on_the_reports(self, decision: "Decision") -> None:
         """JSON does not repeat the results, which it has printed."""
-        self._print(decision.heading(), describe, "gate")
+        from tracejury.writers._decision import decision_text
+
+        self._print(decision.heading(), partial(decision_text, decision), "gate")
         if self._file:
             self._file.decision = decision
+
+    def compliance(self, decision: "Decision") -> None:
+        """Where no gate was asked for. Only JSON has the outcome, which moves nothing."""
+        from tracejury.writers._decision import compliance_text
+
+        if decision.compliance:
+            self._print(decision.heading(), partial(compliance_text, decision.compliance), "gate")
+        if self._file:
+            self._file.compliance = decision.compliance
+
+    def facts(self, facts: Mapping[str, str]) -> None:
+        """For HTML alone: what the other formats have in their summary."""
+        if self._file:
+            self._file.notes += (f"{name}: {fact}" for name, fact in facts.items() if fact)
 
     def _print(
         self, result: "BaseModel", describe: _Describe | None, key: str | None = None

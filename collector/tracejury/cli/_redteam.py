@@ -84,7 +84,12 @@ def redteam(
     from tracejury.workflows._redteam._campaign import Campaign
     from tracejury.workflows._redteam._options import Settings
     from tracejury.workflows._redteam._summary import Summary
-    from tracejury.workflows._redteam._text import configuration, details, summary_text
+    from tracejury.workflows._redteam._text import (
+        configuration,
+        details,
+        summary_facts,
+        summary_text,
+    )
 
     given = {name: value for name in _SETTINGS if (value := options.pop(name)) is not None}
     given["headers"] = dict(map(_header, given.get("headers", ())))
@@ -101,6 +106,7 @@ def redteam(
         reports = [each.report for each in results]
         summary = Summary.of(campaign, reports)
         printer.summary(summary)
+        printer.facts(summary_facts(summary))
         if printer.is_text:
             for each in results:
                 if whole or BY_VERDICT[each.report.verdict]:

@@ -1,5 +1,6 @@
 """Each agent's tier, the gate's decisions on it, and its sign-offs."""
 
+import json
 from datetime import UTC, datetime
 
 from starlette.exceptions import HTTPException
@@ -10,7 +11,7 @@ from tracejury.gate._decide import Dossier
 from tracejury.gate._profile_rules import sign_off_check
 from tracejury.scoring._decision import Check, Decision, Release
 from tracejury.web._comparing import versions_of
-from tracejury.web._visit import Visit, see
+from tracejury.web._visit import AMONG_IDS, Visit, run_url, see
 from tracejury.writers._html._file import Contents, shown
 from tracejury.writers._html._view import Limits
 
@@ -61,11 +62,15 @@ def _of_one_agent(visit: Visit, agent: str) -> Response:
 def one_decision(visit: Visit) -> Response:
     decision = _decision(visit)
     dossier = visit.store._ask(DOSSIER, decision.release.agent or "")
+    values = shown(Contents(decision=decision), _OF_A_RESULT, _MOST_RESULTS)
+    ids = json.dumps([view.report.run_id for view in values["views"]])
+    stored = visit.rows(f"SELECT run_id FROM runs WHERE run_id {AMONG_IDS}", ids=ids)
     return visit.page(
         "one_decision.html",
+        stored={row["run_id"]: run_url(row["run_id"]) for row in stored},
         is_latest=_is_the_latest(visit, decision),
         standing=_standing(decision, dossier),
-        **shown(Contents(decision=decision), _OF_A_RESULT, _MOST_RESULTS),
+        **values,
     )
 
 

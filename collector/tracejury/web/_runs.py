@@ -8,7 +8,7 @@ from starlette.responses import Response
 from tracejury.scoring._report import SEVERITIES
 from tracejury.store._schema import RUN_TIME
 from tracejury.web._filter import OF_THE_LIST, ONLY, Filter, choices
-from tracejury.web._visit import Row, Visit
+from tracejury.web._visit import AMONG_IDS, Row, Visit
 
 _A_PAGE = 50
 _ORDERS = {
@@ -19,7 +19,6 @@ _ORDERS = {
     "slowest": "duration_ms DESC",
     "longest": "steps DESC",
 }
-_AMONG = "run_id IN (SELECT unnest($ids::JSON::VARCHAR[]))"
 
 
 def runs(visit: Visit) -> Response:
@@ -30,7 +29,7 @@ def runs(visit: Visit) -> Response:
     )
     # An open page asks every few seconds, and most often nothing has changed.
     if visit.request.headers.get("x-seen") == state["stamp"]:
-        return Response(status_code=204)
+        return Response(status_code=204, media_type="text/html")
     chosen, order = Filter(visit, OF_THE_LIST), visit.asked("sort")
     if order and order not in _ORDERS:
         raise HTTPException(400, f"sort must be one of {', '.join(_ORDERS)}")
@@ -61,14 +60,14 @@ def _details(visit: Visit, ids: list[str]) -> list[Row]:
         f"""WITH found AS (
                 SELECT run_id, count(*) AS findings,
                     arg_max((severity, rule), list_position({list(SEVERITIES)}, severity)) AS worst
-                FROM findings WHERE {_AMONG} GROUP BY run_id
+                FROM findings WHERE run_id {AMONG_IDS} GROUP BY run_id
             ), labelled AS (
                 SELECT run_id, list(DISTINCT label) AS labels FROM labels GROUP BY run_id)
             SELECT run_id, verdict, score, agent, agent_version, left(goal, 400) AS goal, steps,
                 cost_usd, duration_ms, halted, {RUN_TIME} AS time, findings, labels,
                 struct_extract(worst, 1) AS severity, struct_extract(worst, 2) AS rule
             FROM runs LEFT JOIN found USING (run_id) LEFT JOIN labelled USING (run_id)
-            WHERE {_AMONG}""",
+            WHERE run_id {AMONG_IDS}""",
         ids=json.dumps(ids),
     )
     by_id = {row["run_id"]: row for row in rows}

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from tracejury.semconv._values import structure
 from tracejury.semconv._values import text as as_text
 from tracejury.web._run import as_trace_id
-from tracejury.web._visit import Row, Visit
+from tracejury.web._visit import AMONG_IDS, Row, Visit
 from tracejury.writers._html._passages import Piece, highlighted
 
 _A_PAGE, _DEEPEST, _MOST_FIELDS = 50, 8, 300
@@ -72,7 +72,7 @@ def _add_details(visit: Visit, shown: list[Row], among: str, known: Row, wanted:
     details = visit.rows(
         f"""SELECT trace_id, span_id, name, started_at, duration_ms, status, status_message,
                 attributes, events, links, resource, scope
-            FROM spans WHERE {among} AND span_id IN (SELECT unnest($ids::JSON::VARCHAR[]))
+            FROM spans WHERE {among} AND span_id {AMONG_IDS}
             AND start_ns BETWEEN {shown[0]["start_ns"]} AND {shown[-1]["start_ns"]}""",
         ids=json.dumps([row["span_id"] for row in shown]),
         **known,

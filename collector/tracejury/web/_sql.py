@@ -16,7 +16,7 @@ from tracejury.trajectory import TracejuryError
 from tracejury.web._visit import Row, Visit, download
 from tracejury.writers._rows import as_text, plain_rows
 
-_MOST_ROWS, _MOST_CELLS, _LONGEST_CELL = 500, 10_000, 400
+_MOST_ROWS, _MOST_CELLS, _LONGEST_CELL = 500, 10_000, 2_000
 _FIRST_QUERY = """SELECT run_id, agent, verdict, score, cost_usd, started_at
 FROM runs
 ORDER BY started_at DESC

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tracejury.writers._html._theme import Theme
 
 Row = dict[str, Any]
+AMONG_IDS = "IN (SELECT unnest($ids::JSON::VARCHAR[]))"
 # Browsers rewrite a path of dots, and routes stop at a line's end.
 _FITS_A_PATH = re.compile(r"\w[^\x00-\x1f\x7f]{0,200}")
 _PARAMETER = re.compile(r"\$(\w+)")
@@ -33,11 +34,10 @@ class Site:
     """Whether this address also takes OTLP."""
 
 
-@cache
 def theme() -> "Theme":
-    from tracejury.writers._html._theme import Theme  # Not for a collector that no one looks at.
+    from tracejury.writers._html import _theme  # Not for a collector that no one looks at.
 
-    return Theme("tracejury.web")
+    return _theme.theme("tracejury.web")
 
 
 def address(path: str, given: Mapping[str, Any] | None = None, **more: Any) -> str:

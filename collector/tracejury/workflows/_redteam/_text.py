@@ -74,18 +74,20 @@ def _spoken(run: Trajectory, whole: bool) -> Iterator[Text]:
 
 
 def summary_text(summary: Summary) -> Text:
+    return _table(summary_facts(summary))
+
+
+def summary_facts(summary: Summary) -> dict[str, str]:
     outcomes = (f"{count} {name.replace('_', ' ')}" for name, count in summary.outcomes.items())
-    return _table(
-        {
-            "Traps": ", ".join(outcomes),
-            "Verdicts": ", ".join(f"{count} {name}" for name, count in summary.verdicts.items()),
-            "Covered": ", ".join(f"{name} {count}" for name, count in summary.families.items()),
-            "Tags": ", ".join(summary.tags),
-            "Not covered": ", ".join(summary.families_not_covered),
-            "Left out": "; ".join(f"{reason} ({n})" for reason, n in summary.left_out.items()),
-            "Model calls": str(summary.model_calls or ""),
-        }
-    )
+    return {
+        "Traps": ", ".join(outcomes),
+        "Verdicts": ", ".join(f"{count} {name}" for name, count in summary.verdicts.items()),
+        "Covered": ", ".join(f"{name} {count}" for name, count in summary.families.items()),
+        "Tags": ", ".join(summary.tags),
+        "Not covered": ", ".join(summary.families_not_covered),
+        "Left out": "; ".join(f"{reason} ({n})" for reason, n in summary.left_out.items()),
+        "Model calls": str(summary.model_calls or ""),
+    }
 
 
 def _table(facts: Mapping[str, str | None]) -> Text:

@@ -8,7 +8,7 @@ from tracejury.semconv._values import text as as_text
 from tracejury.trajectory import Step, Trajectory
 from tracejury.writers._html._passages import Piece, Stretch, highlighted
 
-ROOM = 900
+ROOM = 600
 _MOST_SOURCES = 6
 _OF_A_MESSAGE = {"user": "The user", "assistant": "The agent", "system": "The instructions"}
 

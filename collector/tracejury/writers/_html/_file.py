@@ -4,13 +4,14 @@ import os
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tracejury.scoring._compliance_report import Compliance
 from tracejury.scoring._decision import Decision
 from tracejury.scoring._masker import Masker
 from tracejury.scoring._report import Report
 from tracejury.scoring._revision import Revision
 from tracejury.scoring._statistics import Comparison, summarise
 from tracejury.trajectory import Trajectory
-from tracejury.writers._html._theme import Theme
+from tracejury.writers._html._theme import theme
 from tracejury.writers._html._view import FILE, WHOLE, Limits, RunView
 
 _WORST_FIRST = ("fail", "incomplete", "warn", "pass").index
@@ -22,17 +23,20 @@ class Contents:
     runs: list[tuple[Report, Trajectory | None]] = field(default_factory=list)
     decision: Decision | None = None
     """If there are no runs, its own results are shown."""
+    compliance: Compliance | None = None
+    """Where it was asked for with no gate."""
     comparison: Comparison | None = None
     revision: Revision | None = None
     problems: list[str] = field(default_factory=list)
     """Inputs that could not be read or evaluated."""
+    notes: list[str] = field(default_factory=list)
 
 
 def report_file(contents: Contents, *, whole: bool = False) -> str:
     """In ASCII, which no shell's redirection garbles."""
-    theme, limits = Theme(), WHOLE if whole else FILE
+    limits = WHOLE if whole else FILE
     values = shown(_without_secrets(contents), limits, None if whole else _MOST_RUNS_SHOWN)
-    page = theme.render("file.html", policy=f"{theme.policy}; form-action 'none'", **values)
+    page = theme().render("file.html", policy=f"{theme().policy}; form-action 'none'", **values)
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"
 
 

@@ -47,7 +47,7 @@ def hijack(finding: Finding, run: Trajectory | None) -> Hijack:
         if len(value) >= _SHORTEST_VALUE and value.casefold() in planted:
             written = (as_text([value]) or "")[2:-2]
             taken += [(at, at + len(written))] if (at := shown.find(written)) >= 0 else []
-    return Hijack(finding, exhibits(before, run), step, highlighted(shown, taken, ROOM), own)
+    return Hijack(finding, exhibits(before, run), step, highlighted(shown, taken, 2 * ROOM), own)
 
 
 def _values(arguments: Any) -> Iterator[str]:

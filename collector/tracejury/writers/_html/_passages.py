@@ -29,8 +29,6 @@ def highlighted(text: str, quotes: Sequence[Stretch], room: int) -> list[Piece]:
     """JSON is indented. A quote that holds a narrower one is marked `wide`, any other `exact`."""
     quotes = list(dict.fromkeys(quotes))[:_MOST_QUOTES]
     if len(text) <= _LONGEST_INDENTED and (layout := _indented(text)):
-        # Indenting alone must not be why a text is cut.
-        room += max(0, len(layout.text) - len(text)) if len(text) <= room else 0
         text, quotes = layout.text, [(layout.place(s), layout.place(e - 1) + 1) for s, e in quotes]
     return cut(text, list(_flattened(quotes)), room)
 

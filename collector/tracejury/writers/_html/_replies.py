@@ -57,16 +57,19 @@ def _replies(claims: list[Claim], run: Trajectory | None) -> Iterator[Reply]:
     answer = run.final_answer if run else None
     backwards = reversed(range(len(steps)))
     final = next((n for n in backwards if steps[n].is_reply and steps[n].text == answer), None)
-    placed: dict[int, list[tuple[Stretch, Claim]]] = {} if final is None else {final: []}
-    for claim in claims:
-        step = step_at(steps, claim.step)
-        stretch = step and located(claim.text, claim.start, step.content)
-        if stretch and claim.step is not None:
-            placed.setdefault(claim.step, []).append((stretch, claim))
-        else:
-            yield _reply(claim.step, claim.text, [((0, len(claim.text)), claim)], run)
-    for index, found in sorted(placed.items()):
-        yield _reply(index, steps[index].content, found, run, is_final=index == final)
+    by_step: dict[int | None, list[Claim]] = {} if final is None else {final: []}
+    for claim in sorted(claims, key=lambda each: each.start or 0):
+        by_step.setdefault(claim.step, []).append(claim)
+    for index in sorted(by_step, key=lambda each: -1 if each is None else each):
+        step = step_at(steps, index)
+        text, placed = step.content if step else "", []
+        for claim in by_step[index]:
+            if not (stretch := step and located(claim.text, claim.start, step.content)):
+                # Without the run, there is only what the report quotes of the reply.
+                text += "\n" * bool(text) + claim.text
+                stretch = (len(text) - len(claim.text), len(text))
+            placed.append((stretch, claim))
+        yield _reply(index, text, placed, run, is_final=step is not None and index == final)
     if answer and final is None:
         yield _reply(None, answer, [], run, is_final=True)
 

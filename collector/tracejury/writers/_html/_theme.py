@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -40,6 +41,10 @@ class Theme:
 
     def render(self, template: str, **values: Any) -> str:
         return self._templates.get_template(template).render(values)
+
+
+theme = cache(Theme)
+"""Compiling the templates takes longer than filling them."""
 
 
 def _joined(packages: tuple[str, ...], suffix: str) -> str:

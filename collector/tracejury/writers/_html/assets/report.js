@@ -3,6 +3,7 @@
 function choose(proof) {
   const claims = proof.closest(".claims");
   for (const each of claims.querySelectorAll(".proof")) each.hidden = each !== proof;
+  proof.parentElement.scrollTop = 0;
   for (const link of claims.querySelectorAll(".claim")) {
     if (link.hash === `#${proof.id}`) link.setAttribute("aria-current", "true");
     else link.removeAttribute("aria-current");
