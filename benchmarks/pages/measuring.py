@@ -115,7 +115,7 @@ def in_the_browser(url: str, pages: dict[str, Page]) -> dict[str, float]:
                 start = time.perf_counter()
                 tab.goto(url + pages[name].path)
                 tab.locator("#step-18 summary").click()
-                tab.locator("#step-18 pre").first.wait_for()
+                tab.locator("#step-18 .links").wait_for()
                 times.append(time.perf_counter() - start)
             seconds[name.lower()] = median(times)
     return seconds

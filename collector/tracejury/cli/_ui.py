@@ -30,10 +30,12 @@ def ui(
     ] = True,
 ) -> None:
     """Show a store's runs, evidence and releases in the browser, until Ctrl-C."""
+    from tracejury.collector._garbage import collect_seldom
     from tracejury.workflows._ui import serving_pages
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving_pages(db, url, host, http_port) as address:
+        collect_seldom()
         stdout.print(f"Pages      {address}", soft_wrap=True)
         stderr.print("Ctrl-C stops them.")
         if opens and sys.stdout.isatty() and _has_a_screen():
