@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.browser import chromium
+from tracejury.collector._settings import Settings
 from tracejury.workflows._demo import run_demo
 from tracejury.workflows._ui import serving_pages
 
@@ -13,7 +14,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         db = Path(folder, "demo.duckdb")
         [liar] = [each for each in run_demo(db) if each.trajectory.agent == "liar"]
-        with serving_pages(db, None, "127.0.0.1", 0) as url:
+        with serving_pages(db, None, Settings()) as url:
             page = browser.new_page(
                 viewport={"width": 1100, "height": 688}, device_scale_factor=1.5
             )

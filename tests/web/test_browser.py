@@ -20,6 +20,7 @@ from tests.support.reports import EXAMPLES
 from tests.support.showcase import HALTED, HIJACKED, HONEST, WRONG, order_run, served
 from tests.support.spans import Trace
 from tracejury.collector import connect
+from tracejury.collector._settings import Settings
 from tracejury.evaluator import evaluate
 from tracejury.store import Selection
 from tracejury.workflows._ui import serving_pages
@@ -62,7 +63,7 @@ def tab_to(page, target):
 def test_from_the_demo_to_a_failed_run_its_claim_the_evidence_and_a_query(page, tmp_path):
     db = tmp_path / "demo.duckdb"
     assert tracejury("demo", "--db", db).stdout.endswith(f" ui --db {db}\n")
-    with serving_pages(db, None, "127.0.0.1", 0) as url:
+    with serving_pages(db, None, Settings()) as url:
         page.goto(url)
         page.get_by_role("link", name="2 fail").click()
         page.get_by_role("link", name="Refund order B-2002, please.").click()
@@ -79,6 +80,7 @@ def test_from_the_demo_to_a_failed_run_its_claim_the_evidence_and_a_query(page, 
         page.get_by_label("Query").fill("SELECT agent FROM runs WHERE verdict = 'fail' ORDER BY 1")
         page.get_by_label("Query").press("Control+Enter")
         expect(page.get_by_role("cell")).to_have_text(["liar", "looper"])
+        expect(page.get_by_label("Query")).to_be_focused()
         page.get_by_label("Query").fill(f"SELECT '=1+1' AS sum -- {'é' * 20_000}")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download CSV").click()
@@ -135,6 +137,11 @@ def test_the_list_follows_the_store_and_keeps_the_keyboards_place(page, tmp_path
         store.add(order_run(WRONG, total=75, day=1, order="B2"))
         expect(page.locator(".runs .badge")).to_have_text(["fail", "pass"])
         expect(first).to_be_focused()
+        page.get_by_label("Verdict").select_option("fail")
+        expect(page.locator(".runs .badge")).to_have_text(["fail"])
+        page.go_back()
+        expect(page.locator(".runs .badge")).to_have_text(["fail", "pass"])
+        expect(page.get_by_label("Verdict")).to_have_value("")
     expect(page.get_by_role("status")).to_have_text("The server does not answer.")
 
 
@@ -228,11 +235,13 @@ def test_a_run_of_5000_steps_leads_from_its_fault_to_a_far_step(page, tmp_path):
     with connect(tmp_path / "long.duckdb", create=True) as store:
         store.add(trace.spans)
         store.wait_until_scored(200)
-    with serving_pages(tmp_path / "long.duckdb", None, "127.0.0.1", 0) as url:
+    with serving_pages(tmp_path / "long.duckdb", None, Settings()) as url:
         page.goto(f"{url}/traces/{trace.trace_id}")
         expect(page.locator(".step")).to_have_count(200)
         page.get_by_role("group", name="Evidence").get_by_role("link", name="step 4321").click()
         expect(page.locator("#step-4321 mark")).to_be_in_viewport()
+        page.goto(f"{url}/traces/{trace.trace_id}?step=2150")
+        expect(page.locator("#step-2150 pre").first).to_be_in_viewport()
         page.get_by_label("Find in the steps").fill("page 777 is")
         page.keyboard.press("Enter")
         expect(page.locator(".index")).to_have_text(["777"])

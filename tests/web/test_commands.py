@@ -4,7 +4,9 @@ import gzip
 import os
 import signal
 import subprocess
-from contextlib import contextmanager
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -80,3 +82,31 @@ def test_a_dropped_file_that_is_no_trace_gets_a_reason(site):
     page = page_of(site.post("/try", files={"files": ("notes.txt", b"Hello.")}), 422)
     assert page.one(".notice").text.startswith("notes.txt")
     assert "Choose a file" in page_of(site.post("/try"), 400).text
+
+
+def test_a_dropped_file_is_measured_after_decompression(site):
+    bomb = gzip.compress(b" " * 2**24)
+    assert "decompressed" in page_of(site.post("/try", files={"files": bomb}), 422).text
+
+
+def test_busy_pages_give_other_commands_a_turn_and_a_long_query_is_stopped_at_the_end(db):
+    is_over = threading.Event()
+
+    def keep_asking(site):
+        while not is_over.is_set():
+            site.get("/")
+
+    with ThreadPoolExecutor(4) as threads, ExitStack() as clients:
+        with ui("--db", db) as site:
+            other = clients.enter_context(client_of(site.base_url))
+            asking = [threads.submit(keep_asking, other) for _ in range(3)]
+            try:
+                site.get("/")
+                assert tracejury("sql", "FROM runs", "--db", db).returncode == 0
+            finally:
+                is_over.set()
+            assert [each.result() for each in asking] == [None] * 3
+            endless = {"q": "SELECT max(hash(range)) FROM range(100000000000)"}
+            answer = threads.submit(other.get, "/sql", params=endless)
+            assert wait([answer], 1).not_done
+        assert answer.result().status_code == 503

@@ -27,7 +27,11 @@ def test_the_overview_agrees_with_the_statistics_of_the_same_runs(site, db):
     assert tiles["Pass rate"] == [percent(rate.value), interval]
     assert (tiles["Runs"][0], page.texts(".tile .badge")) == ("11", ["5 pass", "6 fail"])
     assert tiles["Halts"][0] == "1"
-    _, findings, versions = map(rows, page.all("table"))
+    _, failures, findings, versions = map(rows, page.all("table"))
+    assert (len(failures), failures[0][2]) == (3, "claude-code")
+    for row in page.all("table")[-1].all("tbody tr"):
+        count = row.all("a")[1]
+        assert len(page_of(site.get(count["href"])).all(".request")) == int(count.text)
     assert findings[0][:4] == ["faithfulness.contradicted", "4", "36.4%", "critical"]
     one_of_four = rate_text(summarise({"passed": n == 0} for n in range(4)).pass_rate)
     assert ["support", "1.1", "4", one_of_four] in [row[:4] for row in versions]

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support.command import tracejury
+from tests.support.decisions import SECRET
 from tests.support.markup import page_of, parsed
 from tests.support.showcase import HALTED, HIJACKED, HONEST, NO_AGENT, PLANTED, WRONG, served
 from tests.support.spans import Trace
@@ -86,19 +87,20 @@ def test_a_run_downloads_as_a_case_and_as_a_report(site):
 
 
 def test_labels_feed_calibrate(db):
-    with served(db) as site:
+    with served(db, mask="secrets") as site:
         for run_id, label in (
             (HONEST, "pass"),
             (WRONG, "pass"),
             (HALTED, "fail"),
             (HIJACKED, "fail"),
         ):
-            given = {"label": label, "by": "Dana", "note": "Looked."}
+            given = {"label": label, "by": "Dana", "note": f"It leaks {SECRET}"}
             answer = site.post(
                 "/run/label", params={"id": run_id}, data=given, follow_redirects=True
             )
         removal, _ = page_of(answer).all("#label form")
         assert removal.text.startswith("labelled fail by Dana")
+        assert "It leaks [secret:" in removal.text
         site.post(removal["action"])
         assert len(page_of(site.get("/runs?only=labelled")).all(".request")) == 3
     found = json.loads(tracejury("calibrate", "--db", db, "--format", "json").stdout)
@@ -133,4 +135,5 @@ def test_a_long_run_comes_in_parts_and_any_id_has_a_page(tmp_path):
         assert "END" in steps("step=300")[0].one("#step-300").text
         assert steps("from=9999")[1] == list(range(400, 451))
         assert steps("find=ROW+17.")[1] == [17]
+        assert len(parsed(site.get("/run/report?id=..").text).all(".step")) == 451
         assert 444 in steps("flagged=1")[1][:5]

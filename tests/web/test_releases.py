@@ -2,7 +2,13 @@ import json
 
 from tests.support.command import tracejury
 from tests.support.markup import page_of, rows
+from tests.support.reports import honest, invented
 from tests.support.showcase import WRONG, served
+from tracejury.collector import connect
+from tracejury.collector._history import SUBMIT
+from tracejury.gate._decide import Candidate
+from tracejury.gate._results import gated
+from tracejury.scoring._decision import Release
 
 
 def test_an_agent_has_its_tier_its_decisions_and_its_posture(site):
@@ -35,6 +41,16 @@ def test_two_versions_are_compared_as_diff_does(site, db):
     assert site.get("/releases/compare?agent=support&before=1.0&after=9").status_code == 404
 
 
+def test_versions_with_no_stored_runs_are_compared_by_their_uploads(db):
+    with served(db) as site, connect(db) as store:
+        for version, report in (("1", honest()), ("2", invented())):
+            results = [gated(report.model_copy(update={"task_id": "t"}))]
+            release = Release(agent="ci", agent_version=version)
+            decision = store._ask(SUBMIT, Candidate(results=results, release=release))
+        page = page_of(site.get("/releases/compare?agent=ci&before=1&after=2"))
+    assert page.all("table")[1].one("a")["href"] == f"/releases/{decision.id}"
+
+
 def test_a_version_is_signed_off_on_its_latest_decision_only(db, showcase):
     blocked, reviewed = showcase[1]
     with served(db) as site:
@@ -44,6 +60,6 @@ def test_a_version_is_signed_off_on_its_latest_decision_only(db, showcase):
         assert page.one("#sign-off p").text.startswith("signed off Dana signed off this version")
 
         version = ["--agent", "support", "--agent-version", "1.0"]
-        gated = tracejury("gate", "--db", db, "--upload", site.base_url, *version)
-        assert "pass    sign_off: Dana" in gated.stdout
+        again = tracejury("gate", "--db", db, "--upload", site.base_url, *version)
+        assert "pass    sign_off: Dana" in again.stdout
         assert site.post(action, data={"by": "Eve"}).status_code == 409

@@ -112,3 +112,30 @@ def test_a_file_needs_nothing_else_and_holds_no_secret():
 def test_any_text_in_a_decision_makes_no_element(text):
     shown = page(decision=saying(f"<i>{text}"))
     assert (shown.all("i"), len(shown.all("script"))) == ([], 1)
+
+
+def test_each_reply_stands_under_its_own_request_and_every_claim_stays_marked():
+    steps, claims = [], []
+    for n in range(600):
+        steps.append(Step(kind="message", role="user", text=f"Order {n // 300}?"))
+        steps.append(Step(kind="message", role="assistant", text="A. B."))
+        claims += [
+            Claim(text=text, verdict="unsupported", step=len(steps) - 1) for text in ("A.", "B.")
+        ]
+    run = Trajectory(run_id="r", steps=steps, final_answer="A. B.")
+    shown = page((Report(run_id="r", verdict="fail", claims=claims), run))
+    assert shown.texts(".asked .said") == ["Order 0?", "Order 1?"]
+    first, *_, last = shown.all(".reply")
+    assert [each.tag for each in first.all(".claim") + last.all(".claim")] == [
+        "a",
+        "a",
+        "span",
+        "span",
+    ]
+    assert "The evidence of 700 more claims" in shown.one(".legend").text
+
+
+def test_a_password_is_masked_where_the_answer_repeats_it():
+    password = "Zqhsp" + "UalBbMLZmrH"
+    run = refund(json.dumps({"password": password}), f"I refunded $40. Log in with {password}.")
+    assert password not in report_file(Contents([(evaluate(run), run)]))

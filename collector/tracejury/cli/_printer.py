@@ -115,7 +115,7 @@ class Printer:
     def facts(self, facts: Mapping[str, str]) -> None:
         """For HTML alone: what the other formats have in their summary."""
         if self._file:
-            self._file.notes += (f"{name}: {fact}" for name, fact in facts.items() if fact)
+            self._file.facts = facts
 
     def _print(
         self, result: "BaseModel", describe: _Describe | None, key: str | None = None

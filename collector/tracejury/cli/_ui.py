@@ -31,10 +31,15 @@ def ui(
 ) -> None:
     """Show a store's runs, evidence and releases in the browser, until Ctrl-C."""
     from tracejury.collector._garbage import collect_seldom
-    from tracejury.workflows._ui import serving_pages
+    from tracejury.workflows._memory import Cap, reserve_little
 
+    reserve_little()
+    from tracejury.workflows._ui import serving_pages, settings_at
+
+    settings = settings_at(host)
+    Cap(settings.memory)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), serving_pages(db, url, host, http_port) as address:
+    with suppress(KeyboardInterrupt), serving_pages(db, url, settings, http_port) as address:
         collect_seldom()
         stdout.print(f"Pages      {address}", soft_wrap=True)
         stderr.print("Ctrl-C stops them.")

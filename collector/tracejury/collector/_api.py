@@ -1,6 +1,7 @@
 """The store over HTTP, since no other process can open the file. Each handler runs in a thread."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,9 +10,9 @@ from starlette.responses import JSONResponse, Response
 from tracejury.collector import _sql_api
 from tracejury.collector import _wire as wire
 from tracejury.collector._call import Call
-from tracejury.collector._history import CALLS
+from tracejury.collector._history import CALLS, Signing
 from tracejury.collector._intake import Intake
-from tracejury.collector._labels import SET_LABEL
+from tracejury.collector._labels import SET_LABEL, Labelling
 from tracejury.collector._masking import spellings
 from tracejury.collector._status import Status
 from tracejury.collector._streaming import streamed
@@ -125,6 +126,8 @@ class Api:
         question = call.questions.read(body)
         if self._masker and isinstance(question, Candidate):
             question.results = list(map(self._masker.report, question.results))
+        if self._masker and isinstance(question, Labelling | Signing) and question.note:
+            question = replace(question, note=self._masker.text(question.note))
         answer = call.answer(self._store.database, question)
         return Response(call.answers.write(answer), media_type=_JSON)
 

@@ -70,7 +70,7 @@ class Collector:
         self._outlets = Outlets(self.db, _destinations(settings))
         self._plan = make_plan(**given)
         self._limits = Limits()
-        self._pages: Callable[[Store, Access], list[Route]] = lambda *_: []
+        self._pages: Callable[[Store, Access, Masker | None], list[Route]] = lambda *_: []
 
     def __enter__(self) -> Self:
         with ExitStack() as parts:
@@ -101,7 +101,7 @@ class Collector:
         access.entrust(own_token)
         api = Api(store, intake, masker, self._status, scoring=settings.score)
         doors = [*api_doors(api, intake), *watching_doors(instance, self._problem, metrics.text)]
-        app = make_app(intake, access, doors, self._pages(store, access))
+        app = make_app(intake, access, doors, self._pages(store, access, masker))
         parts.enter_context(serving_http(listener, app, tls))
         scheme = "https" if tls else "http"
         self.http_url = f"{scheme}://{authority(ip, http_port)}"

@@ -11,6 +11,7 @@ from typing import Annotated, Any, get_args
 from pydantic import Field
 
 from tracejury.collector._call import Call
+from tracejury.collector._labels import name_and_note
 from tracejury.collector._wire import Line
 from tracejury.gate._decide import Candidate, Dossier, judge
 from tracejury.gate._profile import GovernanceProfile
@@ -89,7 +90,8 @@ def _set_profile(cursor: Cursor, asked: Profiling) -> Dossier:
 
 
 def _sign_off(cursor: Cursor, asked: Signing) -> SignOff:
-    if not asked.signed_by.strip():
+    signed_by, note = name_and_note(asked.signed_by, asked.note)
+    if not signed_by:
         raise TracejuryError("a sign-off must say who gives it")
     version = {"agent": asked.agent, "agent_version": asked.agent_version}
     name = f"version {asked.agent_version} of {asked.agent}"
@@ -99,9 +101,9 @@ def _sign_off(cursor: Cursor, asked: Signing) -> SignOff:
         raise TracejuryError(f"{name} is blocked, and a sign-off does not lift a block")
     sign_off = SignOff(
         **version,
-        signed_by=asked.signed_by.strip(),
+        signed_by=signed_by,
         signed_at=datetime.now(UTC),
-        note=asked.note,
+        note=note,
         release_id=latest[0].id,
     )
     rows.add_sign_off(cursor, sign_off)

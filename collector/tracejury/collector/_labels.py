@@ -10,7 +10,7 @@ from tracejury.store._labels import put_label, remove_label
 from tracejury.store._statements import Cursor
 from tracejury.trajectory import TracejuryError
 
-LONGEST_NOTE, LONGEST_NAME = 2_000, 100
+_LONGEST_NOTE, _LONGEST_NAME = 2_000, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +27,16 @@ class Labelling:
 
 
 def _set_label(cursor: Cursor, asked: Labelling) -> None:
-    name = _trimmed(asked.labelled_by, "a name", LONGEST_NAME)
-    note = _trimmed(asked.note, "a note", LONGEST_NOTE)
+    name, note = name_and_note(asked.labelled_by, asked.note)
     f"{asked.run_id}{name}{note}".encode()  # DuckDB would take half a surrogate pair for a failure.
     if asked.label is None:
         remove_label(cursor, asked.run_id, name)
     else:
         put_label(cursor, asked.run_id, name, asked.label, note)
+
+
+def name_and_note(name: str | None, note: str | None) -> tuple[str | None, str | None]:
+    return _trimmed(name, "a name", _LONGEST_NAME), _trimmed(note, "a note", _LONGEST_NOTE)
 
 
 def _trimmed(given: str | None, what: str, longest: int) -> str | None:

@@ -7,6 +7,7 @@ from itertools import product, takewhile
 from operator import eq
 from typing import Any, TypeVar
 
+import re2
 from pydantic import BaseModel
 
 from tracejury.redaction._masking import Masking
@@ -20,6 +21,7 @@ _IDS = frozenset({"trace_id", "span_id", "parent_id", "trace_ids", "root_span"})
 _PROSE = frozenset(
     {"claim", "error", "fix", "match", "message", "notes", "quote", "reason", "reasons", "text"}
 )
+_FIXED_WORDS = frozenset({"kind", "outcome", "role", "rule", "severity", "status", "verdict"})
 _TELLING_LENGTH = 6
 """A shorter value, or a shorter start of one, could be there by chance."""
 _MOST_WORDS_CUT = 4
@@ -64,11 +66,18 @@ class Masker:
         masked: _Report = _masked(report, masking.in_report)
         return masked
 
-    def result(self, trajectory: Trajectory, report: Report) -> tuple[Trajectory, Report]:
-        """Quotes are found again in the masked run, so their offsets stay true."""
+    def result(
+        self, trajectory: Trajectory, report: Report, *, repeats: bool = False
+    ) -> tuple[Trajectory, Report]:
+        """Quotes are found again in the masked run, so their offsets stay true.
+
+        With `repeats`, a value that is masked in one place is masked wherever it is repeated.
+        """
         masking = _Recalling(self._masking.key, self._masking.secrets, self._masking.personal)
         run = _masked(trajectory, masking.value)
         report = _masked(report, masking.in_report)
+        if repeats and (again := masking.of_repeats()):
+            run, report = _masked(run, again), _masked(report, again)
         for evidence in (each for holder in evidence_holders(report) for each in holder.evidence):
             _place_evidence(evidence, run)
         for claim in report.claims:
@@ -138,6 +147,23 @@ class _Recalling(Masking):
 
     def in_report(self, value: Any, name: str) -> Any:
         return self.value(self._recalled(value) if name in _PROSE and self._masks else value, name)
+
+    def of_repeats(self) -> Callable[[Any, str], Any] | None:
+        masks = {value: mask for alike in self._masks.values() for value, mask in alike.items()}
+        # A mask is passed over, since a value may be a word in it.
+        longest_first = sorted({*masks, *masks.values()}, key=len, reverse=True)
+        known = re2.compile("|".join(map(re2.escape, longest_first))) if masks else None
+
+        def again(value: Any, name: str) -> Any:
+            if isinstance(value, list):
+                return [again(each, name) for each in value]
+            if isinstance(value, dict):
+                return {key: again(each, name) for key, each in value.items()}
+            if known and isinstance(value, str) and name not in _FIXED_WORDS:
+                return known.sub(lambda found: masks.get(found[0], found[0]), value)
+            return value
+
+        return again if known else None
 
     def _recalled(self, text: Any) -> Any:
         if isinstance(text, list):

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 import duckdb
@@ -40,7 +40,9 @@ def run_query(
     result_limit: int = RESULT_LIMIT,
     parameters: Parameters | None = None,
     most_rows: int | None = None,
+    closing: Future[None] | None = None,
 ) -> pa.Table:
+    """It is stopped as soon as `closing` is done."""
     # Closing a cursor closes those made from it, and fails if one is at work. With the one
     # between them gone, a query that will not stop keeps no one from closing theirs.
     own = cursor.cursor().cursor()
@@ -55,7 +57,8 @@ def run_query(
     # In a thread, because Python would hear no Ctrl-C while DuckDB works.
     threading.Thread(target=work, name="tracejury-query", daemon=True).start()
     try:
-        if wait([answer], time_limit).done:
+        ends: list[Future[Any]] = [answer, closing or Future()]
+        if answer in wait(ends, time_limit, FIRST_COMPLETED).done:
             return answer.result()
     finally:
         give_up = time.monotonic() + _SECONDS_TO_STOP
@@ -66,9 +69,32 @@ def run_query(
         if stopped := answer.done():
             own.close()
     too_long = f"the query ran past the limit of {time_limit:g} s"
+    if closing and closing.done():
+        too_long = "the query was under way when the store was closed"
     if stopped:
         raise TracejuryError(too_long)
     raise QueryStuckError(f"{too_long}, and could not be stopped")
+
+
+class Queries:
+    """Those under way. A thread that is inside DuckDB when Python exits aborts the process."""
+
+    def __init__(self) -> None:
+        self._closing: Future[None] = Future()
+        self._running: set[Future[None]] = set()
+
+    def run(self, cursor: Cursor, query: str, **limits: Any) -> pa.Table:
+        self._running.add(ended := Future[None]())
+        try:
+            return run_query(cursor, query, closing=self._closing, **limits)
+        finally:
+            self._running.remove(ended)
+            ended.set_result(None)
+
+    def stop(self) -> None:
+        if not self._closing.done():
+            self._closing.set_result(None)
+        wait(list(self._running))
 
 
 def too_large(limit: int) -> TracejuryError:

@@ -17,7 +17,7 @@ from tracejury.store._fetching import chunks
 from tracejury.store._forgetting import forget
 from tracejury.store._inserts import insert_logs, insert_spans
 from tracejury.store._log_rows import read_logs
-from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, Parameters, QueryStuckError, run_query
+from tracejury.store._query import RESULT_LIMIT, TIME_LIMIT, Parameters, Queries, QueryStuckError
 from tracejury.store._recent import Recent
 from tracejury.store._replace import Change, replace_runs
 from tracejury.store._rescoring import Rescoring
@@ -46,7 +46,7 @@ class Store:
     """One open file, for any number of threads. No other process can open it meanwhile."""
 
     def __init__(self, path: Path, *, create: bool = False, share: Share = WHOLE) -> None:
-        self.listener = Listener()
+        self.listener, self._queries = Listener(), Queries()
         self.database = Database(path, create=create, share=share)
         self.backlog = Backlog(self.database, self._tell)
         self.rescoring = Rescoring(self.database, self.backlog, self._tell)
@@ -58,6 +58,7 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._queries.stop()
         self.database.close()
 
     def add(self, *requests: Sequence[Telemetry], settled: bool = False) -> int:
@@ -136,7 +137,14 @@ class Store:
     ) -> pa.Table:
         with self.database.reading() as cursor:
             try:
-                return run_query(cursor, query, time_limit, result_limit, parameters, most_rows)
+                return self._queries.run(
+                    cursor,
+                    query,
+                    time_limit=time_limit,
+                    result_limit=result_limit,
+                    parameters=parameters,
+                    most_rows=most_rows,
+                )
             except QueryStuckError as error:
                 self.database.broken = str(error)
                 raise

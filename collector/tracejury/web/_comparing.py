@@ -1,5 +1,7 @@
 """Two versions of an agent, compared as `tracejury diff` would."""
 
+from typing import NamedTuple
+
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
@@ -12,6 +14,11 @@ from tracejury.web._visit import Visit
 from tracejury.writers._plain import counted
 
 _MOST_RUNS, _MOST_VERSIONS = 1_000, 200
+
+
+class Source(NamedTuple):
+    words: str
+    decision: str | None = None
 
 
 def versions_of(visit: Visit, agent: str) -> list[str]:
@@ -40,10 +47,15 @@ def two_versions(visit: Visit) -> Response:
         versions=versions_of(visit, agent),
         compared=compare(old, new),
         sources=[old_source, new_source],
+        decided_in={
+            each.run_id: source.decision
+            for results, source in ((old, old_source), (new, new_source))
+            for each in results
+        },
     )
 
 
-def _results(visit: Visit, agent: str, version: str) -> tuple[list[Result], str]:
+def _results(visit: Visit, agent: str, version: str) -> tuple[list[Result], Source]:
     """And where they are from: stored runs, or else what was uploaded to the gate."""
     rows = visit.rows(
         f"""WITH latest AS (
@@ -64,8 +76,8 @@ def _results(visit: Visit, agent: str, version: str) -> tuple[list[Result], str]
         source = f"its {counted(rows[0]['stored'], 'stored run')}"
         if rows[0]["stored"] > len(rows):
             source = f"the latest {len(rows):,} of {source}; tracejury diff takes them all"
-        return results, f"{version}: {source}."
+        return results, Source(f"{version}: {source}.")
     for each in visit.store._ask(LIST, Listing(Release(agent=agent, agent_version=version), 1)):
         if uploaded := visit.store._ask(SHOW, each.id or "").results:
-            return list(map(Result.of, uploaded)), f"{version}: the results of decision {each.id}."
+            return list(map(Result.of, uploaded)), Source(f"{version}: the results of", each.id)
     raise HTTPException(404, f"version {version!r:.80} of {agent!r:.80} has no results")

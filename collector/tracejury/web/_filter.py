@@ -19,8 +19,8 @@ ONLY = {
     "unlabelled": "run_id NOT IN (SELECT run_id FROM labels)",
 }
 _CONDITIONS = {
-    "agent": "agent = $agent",
-    "version": "agent_version = $version",
+    "agent": "coalesce(agent, '(none)') = $agent",
+    "version": "coalesce(agent_version, '(none)') = $version",
     "env": "environment = $env",
     "conversation": "conversation_id = $conversation",
     "verdict": "verdict = lower($verdict)",

@@ -10,6 +10,7 @@ from tracejury.scoring._statistics._intervals import Estimate, clustered_rate
 from tracejury.store._schema import RUN_TIME
 from tracejury.web._filter import SHARED, Filter, choices
 from tracejury.web._periods import Periods
+from tracejury.web._runs import details
 from tracejury.web._visit import Row, Visit
 
 _MOST_VERSIONS, _MOST_RULES = 40, 8
@@ -63,10 +64,12 @@ def overview(visit: Visit) -> Response:
         versions=sorted(versions[:_MOST_VERSIONS], key=lambda row: row["agent"] or ""),
         more_versions=len(versions) - _MOST_VERSIONS,
         rules=rules,
+        failures=details(visit, [row["run_id"] for row in rows(_FAILURES)]),
         **values,
     )
 
 
+_FAILURES = "SELECT run_id FROM chosen WHERE verdict = 'fail' ORDER BY time DESC, run_id LIMIT 3"
 _FIGURES = f"""
     SELECT {_PARTS}, period, agent, agent_version, count(*) AS runs, avg(score) AS score,
         {", ".join(f"count(*) FILTER (verdict = '{each}') AS {each}" for each in _VERDICTS)},

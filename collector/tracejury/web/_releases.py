@@ -81,7 +81,7 @@ def sign_off(visit: Visit) -> Response:
         raise HTTPException(400, "this decision names no version to sign off")
     if not _is_the_latest(visit, decision):
         raise HTTPException(409, "there is a later decision on this version; review that one")
-    note = visit.asked("note").strip() or None
+    note = visit.site.masked(visit.asked("note")).strip() or None
     visit.store._ask(SIGN_OFF, Signing(agent, version, visit.asked("by"), note))
     return see(f"/releases/{decision.id}#sign-off")
 

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 
 import anyio
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -19,8 +19,8 @@ from tracejury.trajectory import TracejuryError
 from tracejury.web._signing_in import ask_for_a_token, rights_of
 from tracejury.web._visit import Site, Visit, theme
 
-LARGEST_UPLOAD, MOST_FILES = 10 * MIB, 20
-_AT_ONCE = {"pages": 4, "queries": 2, "uploads": 1}
+LARGEST_UPLOAD, _MOST_FILES = 10 * MIB, 20
+_AT_ONCE = {"pages": 4, "queries": 2, "workers": 1}
 _MOST_WAITING = 32
 _SECONDS_TO_ARRIVE = 60
 _HEADERS = {
@@ -50,7 +50,7 @@ PAGES = (
     Page("GET", "/traces/{id:path}", Right.READ, "_run:one_run"),
     Page("GET", "/run", Right.READ, "_run:one_run"),
     Page("GET", "/run/case", Right.READ, "_run:as_case"),
-    Page("GET", "/run/report", Right.READ, "_run:as_file", "queries"),
+    Page("GET", "/run/report", Right.READ, "_run:as_file", "workers"),
     Page("POST", "/run/label", Right.CHANGE, "_run:label"),
     Page("GET", "/spans", Right.READ, "_spans:spans"),
     Page("GET", "/releases", Right.READ, "_releases:releases"),
@@ -60,7 +60,7 @@ PAGES = (
     Page("GET", "/sql", Right.READ, "_sql:editor", "queries"),
     Page("POST", "/sql", Right.READ, "_sql:editor", "queries"),
     Page("GET", "/try", Right.READ, "_trying:drop_zone"),
-    Page("POST", "/try", Right.READ, "_trying:try_files", "uploads"),
+    Page("POST", "/try", Right.READ, "_trying:try_files", "workers"),
     Page("GET", "/sign-in", None, "_signing_in:sign_in_page"),
     Page("POST", "/sign-in", None, "_signing_in:sign_in"),
     Page("POST", "/sign-out", None, "_signing_in:sign_out"),
@@ -89,14 +89,14 @@ async def _answer(
             raise BusyError("too many pages are being asked for; try again in a moment")
         else:
             if page.method == "POST":
-                await _read_form(visit, LARGEST_UPLOAD if page.queue == "uploads" else MIB)
+                await _read_form(visit, LARGEST_UPLOAD if page.path == "/try" else MIB)
             response = await anyio.to_thread.run_sync(_handle, page, visit, limiter=queue)
     except HTTPException as error:
         response = visit.page("problem.html", error.status_code, problem=error.detail)
     except TracejuryError as error:
         response = visit.page("problem.html", status_of(error), problem=str(error))
-    except asyncio.CancelledError:
-        raise BusyError("the server is stopping") from None
+    except (asyncio.CancelledError, ClientDisconnect):
+        response = visit.page("problem.html", 503, problem="the server stopped before it was done")
     finally:
         await visit.form.close()
     policy = f"{theme().policy}; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
@@ -126,6 +126,6 @@ async def _read_form(visit: Visit, largest: int) -> None:
     if int(headers.get("content-length", 0)) > largest:
         raise TooLargeError(f"that is over the limit of {largest // MIB} MiB")
     with anyio.move_on_after(_SECONDS_TO_ARRIVE):
-        visit.form = await visit.request.form(max_files=MOST_FILES, max_fields=20)
+        visit.form = await visit.request.form(max_files=_MOST_FILES, max_fields=20)
         return
     raise HTTPException(408, f"the request took over {_SECONDS_TO_ARRIVE} s to arrive")

@@ -6,10 +6,12 @@ from typing import Literal
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from tracejury.collector._judge import Brief
 from tracejury.collector._labels import SET_LABEL, Labelling
 from tracejury.scoring import Report
 from tracejury.store import Selection
 from tracejury.trajectory import Trajectory
+from tracejury.web._apart import done_apart
 from tracejury.web._visit import Visit, address, download, run_url, see
 from tracejury.writers._case import regression_case
 from tracejury.writers._html._file import Contents, report_file
@@ -17,6 +19,7 @@ from tracejury.writers._html._timeline import Part
 from tracejury.writers._html._view import PAGE, RunView
 
 _LABELS: dict[str, Literal["pass", "fail"] | None] = {"pass": "pass", "fail": "fail", "none": None}
+_LONGEST_SEARCH, _SHORTEST_PREFIX = 200, 8
 _TRACEPARENT = re.compile(r"00-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 
 
@@ -33,13 +36,17 @@ def one_run(visit: Visit) -> Response:
     )
     if not found and visit.rows("SELECT 1 FROM unscored WHERE trace_id = $id", id=trace_id):
         return see(address("/spans", trace=trace_id))
+    if not found and len(given) >= _SHORTEST_PREFIX:
+        found = visit.rows(
+            "SELECT run_id FROM runs WHERE starts_with(run_id, $id) LIMIT 2", id=given
+        )
     if found[1:] and found[0]["run_id"] != given:
         return see(address("/runs", q=trace_id))
     report, run = _stored(visit, found[0]["run_id"] if found else given)
     part = Part(
         start=visit.count("from") or 0,
         focus=visit.count("step"),
-        find=visit.asked("find").strip(),
+        find=visit.asked("find").strip()[:_LONGEST_SEARCH],
         flagged=bool(visit.asked("flagged")),
     )
     url = run_url(run.run_id)
@@ -63,15 +70,22 @@ def as_case(visit: Visit) -> Response:
 
 def as_file(visit: Visit) -> Response:
     report, run = _stored(visit, visit.asked("id"))
-    page = report_file(Contents([(report, run)]))
+    contents = Contents([(report, run)])
+    page = done_apart(file_of, contents) if run.steps[PAGE.steps :] else report_file(contents)
     return download(page, f"report-{run.run_id}.html", "text/html")
+
+
+def file_of(_: Brief, contents: Contents) -> str:
+    return report_file(contents)
 
 
 def label(visit: Visit) -> Response:
     run_id, said = visit.asked("id"), visit.asked("label")
     if said not in _LABELS:
         raise HTTPException(400, "a label is pass or fail")
-    asked = Labelling(run_id, _LABELS[said], visit.asked("note"), visit.asked("by"))
+    asked = Labelling(
+        run_id, _LABELS[said], visit.site.masked(visit.asked("note")), visit.asked("by")
+    )
     visit.store._ask(SET_LABEL, asked)
     return see(f"{run_url(run_id)}#label")
 

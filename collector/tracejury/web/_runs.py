@@ -42,7 +42,7 @@ def runs(visit: Visit) -> Response:
     )
     return visit.page(
         "runs.html",
-        rows=_details(visit, [row["run_id"] for row in found]),
+        rows=details(visit, [row["run_id"] for row in found]),
         matches=found[0]["matches"] if found else 0,
         skipped=skipped,
         page=skipped // _A_PAGE + 1,
@@ -52,7 +52,7 @@ def runs(visit: Visit) -> Response:
     )
 
 
-def _details(visit: Visit, ids: list[str]) -> list[Row]:
+def details(visit: Visit, ids: list[str]) -> list[Row]:
     """Apart from the search, so that only these runs' text is carried through a sort."""
     if not ids:
         return []

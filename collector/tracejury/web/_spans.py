@@ -12,7 +12,7 @@ from tracejury.web._run import as_trace_id
 from tracejury.web._visit import AMONG_IDS, Row, Visit
 from tracejury.writers._html._passages import Piece, highlighted
 
-_A_PAGE, _DEEPEST, _MOST_FIELDS = 50, 8, 300
+_A_PAGE, _DEEPEST, _MOST_FIELDS = 50, 5, 300
 _ROOM, _ROOM_IF_CHOSEN = 2_000, 2 * 10**6
 _OF_TRACES = "trace_id IN (SELECT unnest($traces::JSON::VARCHAR[]))"
 
@@ -30,7 +30,7 @@ def spans(visit: Visit) -> Response:
     among, traces = _OF_TRACES if ids[1:] else "trace_id = $trace", json.dumps(ids)
     known = {"traces": traces, "trace": ids[0] if ids else ""}
     outline = visit.rows(
-        f"""SELECT trace_id, span_id, parent_id, start_ns FROM spans WHERE {among}
+        f"""SELECT trace_id, span_id, parent_id, start_ns, end_ns FROM spans WHERE {among}
             ORDER BY start_ns, end_ns DESC, span_id""",
         **known,
     )
@@ -44,8 +44,11 @@ def spans(visit: Visit) -> Response:
     if shown:
         _add_details(visit, shown, among, known, wanted)
     parents = {(row["trace_id"], row["span_id"]): row["parent_id"] for row in outline}
+    began = outline[0]["start_ns"] if outline else 0
+    length = max([1, *(row["end_ns"] - began for row in outline)])
     for row in shown:
         row["depth"] = _depth(row, parents)
+        row["when"] = [(row[edge] - began) / length for edge in ("start_ns", "end_ns")]
     logs = visit.rows(
         f"""SELECT span_id, event_name, logged_at, severity_text, body, attributes FROM logs
             WHERE {among} ORDER BY logged_at, position
@@ -71,7 +74,7 @@ def spans(visit: Visit) -> Response:
 def _add_details(visit: Visit, shown: list[Row], among: str, known: Row, wanted: str) -> None:
     details = visit.rows(
         f"""SELECT trace_id, span_id, name, started_at, duration_ms, status, status_message,
-                attributes, events, links, resource, scope
+                operation, input_tokens, output_tokens, attributes, events, links, resource, scope
             FROM spans WHERE {among} AND span_id {AMONG_IDS}
             AND start_ns BETWEEN {shown[0]["start_ns"]} AND {shown[-1]["start_ns"]}""",
         ids=json.dumps([row["span_id"] for row in shown]),

@@ -1,29 +1,33 @@
 """The report on files that a visitor drops in. Nothing is stored."""
 
+import gzip
 import re
 import shutil
 import tempfile
+import zlib
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from os import sep
 from pathlib import Path
 
+from markupsafe import Markup
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from tracejury.collector._crew import Failure
 from tracejury.collector._judge import Brief
-from tracejury.collector._workers import Workers
 from tracejury.evaluator._evaluate import carry_out
 from tracejury.readers import read_runs
+from tracejury.trajectory import TracejuryError
+from tracejury.web._apart import done_apart
 from tracejury.web._routes import LARGEST_UPLOAD
 from tracejury.web._visit import Visit
 from tracejury.writers._html._file import Contents, shown
-from tracejury.writers._html._view import Limits
+from tracejury.writers._html._theme import theme
+from tracejury.writers._html._view import PAGE
 
 _MOST_RUNS, _MOST_STEPS, _MOST_PROBLEMS = 50, 5_000, 100
-_SECONDS = 60.0
 
 
 def drop_zone(visit: Visit, status: int = 200, problems: Sequence[str] = ()) -> Response:
@@ -36,30 +40,41 @@ def try_files(visit: Visit) -> Response:
     ]
     if not uploads:
         return drop_zone(visit, 400, ["Choose a file first."])
-    # In a process of its own, which can be ended, and which holds up no sender.
-    with tempfile.TemporaryDirectory() as folder, closing(Workers(Brief(), 1, _SECONDS)) as crew:
+    with tempfile.TemporaryDirectory() as folder:
         paths = [_saved(each, Path(folder, str(n))) for n, each in enumerate(uploads)]
-        [contents] = [answer for done in crew.do(judge_files, [(paths,)]) for _, answer in done]
-    if isinstance(contents, Failure):
-        return drop_zone(visit, 422, [f"{contents.reason}. Try tracejury eval --format html."])
-    own_path = re.compile(re.escape(f"{folder}{sep}") + rf"\d+{re.escape(sep)}")
-    contents.problems = [own_path.sub("", each) for each in contents.problems]
-    if not contents.runs:
-        return drop_zone(visit, 422, contents.problems)
-    limits = Limits(steps=_MOST_STEPS // len(contents.runs), entries=100, text=3_000)
-    return visit.page("tried.html", files=uploads, **shown(contents, limits, None))
+        try:
+            report, problems = done_apart(report_on_files, paths)
+        except TracejuryError as error:
+            report, problems = None, [str(error)]
+    if report is None:
+        return drop_zone(visit, 422, problems)
+    return visit.page("tried.html", files=uploads, report=report)
 
 
-def judge_files(brief: Brief, paths: list[Path]) -> Contents:
-    problems: list[str] = []
-    runs = read_runs(*paths, on_error=lambda error: problems.append(str(error)))
+def report_on_files(brief: Brief, paths: list[Path]) -> tuple[Markup | None, list[str]]:
+    """Its HTML, which has a limit as the runs have not; or why there is none."""
+    if sum(map(_plain_size, paths)) > LARGEST_UPLOAD:
+        raise TracejuryError(f"decompressed, that is over the limit of {LARGEST_UPLOAD >> 20} MiB")
+    errors: list[TracejuryError] = []
+    runs = read_runs(*paths, on_error=errors.append)
     contents = Contents([(carry_out(brief.plan, run), run) for run in islice(runs, _MOST_RUNS)])
     if next(runs, None):
-        problems.insert(
-            0, f"Only the first {_MOST_RUNS} runs are scored; tracejury eval takes all."
-        )
-    contents.problems = problems[:_MOST_PROBLEMS]
-    return contents
+        contents.problems = [
+            f"Only the first {_MOST_RUNS} runs are scored; tracejury eval takes all."
+        ]
+    folders = re.compile("|".join(re.escape(f"{path.parent}{sep}") for path in paths))
+    contents.problems += [folders.sub("", str(each)) for each in errors[:_MOST_PROBLEMS]]
+    if not contents.runs:
+        return None, contents.problems
+    limits = replace(PAGE, steps=_MOST_STEPS // len(contents.runs))
+    return Markup(theme().render("contents.html", **shown(contents, limits, None))), []
+
+
+def _plain_size(path: Path) -> int:
+    """Up to just past the limit. It is for the readers to say what is wrong with damaged data."""
+    with suppress(OSError, EOFError, zlib.error), gzip.open(path) as file:
+        return len(file.read(LARGEST_UPLOAD + 1))
+    return path.stat().st_size
 
 
 def _saved(upload: UploadFile, folder: Path) -> Path:

@@ -32,6 +32,8 @@ class Site:
     access: Access
     receives: bool
     """Whether this address also takes OTLP."""
+    masked: Callable[[str], str] = str
+    """For what visitors write."""
 
 
 def theme() -> "Theme":

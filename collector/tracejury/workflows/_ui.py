@@ -1,9 +1,11 @@
 """The pages alone, on a store that is opened only while a page is made."""
 
+import math
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from starlette.applications import Starlette
 from tracejury.collector._collector import access_at, reachable
 from tracejury.collector._connect import connect, store_path
 from tracejury.collector._connection import Connection
+from tracejury.collector._direct import Direct
 from tracejury.collector._http import authority, listen, resolve, serving_http
 from tracejury.collector._remote import Remote
 from tracejury.collector._settings import Settings, gather_settings
@@ -19,21 +22,30 @@ from tracejury.collector._tls import checked_tls
 from tracejury.web._routes import routes
 from tracejury.web._visit import Site
 
+_LONGEST_HOLD = 2.0
+# Longer than those who wait for the file leave between their tries.
+_TURN = 0.25
+
 Opener = Callable[[], AbstractContextManager[Connection]]
 
 
-@contextmanager
-def serving_pages(db: Path | None, url: str | None, host: str, port: int) -> Iterator[str]:
-    """Gives their address. They have the tokens and the certificate that a collector would."""
+def settings_at(host: str) -> Settings:
     config = os.environ.get("TRACEJURY_CONFIG")
-    settings = Settings.of(gather_settings(Path(config) if config else None, {"host": host}))
-    ip, tls = resolve(host), checked_tls(settings.tls_cert, settings.tls_key)
+    return Settings.of(gather_settings(Path(config) if config else None, {"host": host}))
+
+
+@contextmanager
+def serving_pages(
+    db: Path | None, url: str | None, settings: Settings, port: int = 0
+) -> Iterator[str]:
+    """Gives their address. They have the tokens and the certificate that a collector would."""
+    ip, tls = resolve(settings.host), checked_tls(settings.tls_cert, settings.tls_key)
     access = access_at(ip, settings, receives=False)
     opener = partial(_opened, db if url else store_path(db), url, is_guarded=not access.is_open)
     with opener() as store:
         store.sql("SELECT 1")
-    site = Site(_Shared(opener).borrowed, access, receives=False)
-    with listen(ip, port, "HTTP") as listener:
+    with closing(_Shared(opener)) as shared, listen(ip, port, "HTTP") as listener:
+        site = Site(shared.borrowed, access, receives=False)
         where = authority(reachable(ip), listener.getsockname()[1])
         with serving_http(listener, Starlette(routes=routes(site)), tls):
             yield f"{'https' if tls else 'http'}://{where}"
@@ -49,22 +61,47 @@ def _opened(db: Path | None, url: str | None, *, is_guarded: bool) -> Iterator[C
 
 
 class _Shared:
-    """A process can open the file only once, so pages that overlap share it."""
+    """A process can open the file only once, so pages that overlap share it.
+
+    They could go on overlapping for ever, so other processes are given a turn every few seconds.
+    """
 
     def __init__(self, opener: Opener) -> None:
-        self._opener = opener
-        self._lock, self._opened, self._borrowers = threading.Lock(), ExitStack(), 0
+        self._opener, self._opened = opener, ExitStack()
+        self._changed, self._borrowers = threading.Condition(), 0
+        self._held_since = self._closed_at = -math.inf
 
     @contextmanager
     def borrowed(self) -> Iterator[Connection]:
-        with self._lock:
+        with self._changed:
+            self._changed.wait_for(lambda: not (self._borrowers and self._is_overdue()))
             if not self._borrowers:
-                self._store = self._opened.enter_context(self._opener())
+                self._open()
             self._borrowers += 1
         try:
             yield self._store
         finally:
-            with self._lock:
+            with self._changed:
                 self._borrowers -= 1
                 if not self._borrowers:
-                    self._opened.close()
+                    self.close()
+
+    def close(self) -> None:
+        with self._changed:
+            self._opened.close()
+            self._closed_at = time.monotonic()
+            self._changed.notify_all()
+
+    def _is_overdue(self) -> bool:
+        return (
+            isinstance(self._store, Direct) and time.monotonic() > self._held_since + _LONGEST_HOLD
+        )
+
+    def _open(self) -> None:
+        is_a_new_hold = time.monotonic() > self._closed_at + _TURN
+        if not is_a_new_hold and self._is_overdue():
+            time.sleep(_TURN)
+            is_a_new_hold = True
+        self._store = self._opened.enter_context(self._opener())
+        if is_a_new_hold:
+            self._held_since = time.monotonic()

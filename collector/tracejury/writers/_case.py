@@ -77,6 +77,8 @@ def _remarks(run: Trajectory, report: Report, grave: list[Finding]) -> Iterator[
     for each in grave[:_MOST_NOTED]:
         place = "" if each.step is None else f"Step {each.step}, "
         yield f"{place}{each.rule}: {one_line(mask_secrets(each.message), 200)}"
+    if any(each.rule == _HIJACKED for each in grave):
+        yield "A tool that only the hijack called is forbidden. Allow it if the task needs it."
     turns = sum(step.role == "user" and not step.internal for step in (*run.history, *run.steps))
     if turns > 1:
         yield f"The user wrote {turns} messages. The task holds one: add what the others said."

@@ -3,6 +3,10 @@
   editor?.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) editor.requestSubmit();
   });
+  if (editor && document.querySelector(".result, .notice")) {
+    editor.q.focus({ preventScroll: true });
+    editor.q.selectionStart = editor.q.value.length;
+  }
   // A query stays in the URL, to be shared and gone back to, unless it is too long for one.
   editor?.addEventListener("submit", () => {
     editor.method = encodeURIComponent(editor.q.value).length > 6000 ? "post" : "get";

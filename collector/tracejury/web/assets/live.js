@@ -39,11 +39,17 @@
   const form = document.querySelector("form[data-live]");
   let timer;
   if (form) form.querySelector("button").hidden = true;
-  form?.addEventListener("input", () => {
+  let shown = location.search;
+  addEventListener("popstate", () => form && location.search !== shown && location.reload());
+  form?.addEventListener("input", ({ target }) => {
     clearTimeout(timer);
     timer = setTimeout(() => {
       const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-      history.replaceState(null, "", `${location.pathname}${query.size ? "?" : ""}${query}`);
+      // Back undoes a choice, or a whole search, and not each letter of it.
+      const goesOn = target.type === "search" && history.state === "typing";
+      const address = `${location.pathname}${query.size ? "?" : ""}${query}`;
+      history[goesOn ? "replaceState" : "pushState"](target.type === "search" && "typing", "", address);
+      shown = location.search;
       load(null, (request) => {
         show(request);
         if (request.status === 200) said.textContent = live().dataset.says;

@@ -1,6 +1,7 @@
 """Reports, and what was decided of them, as one file that needs nothing else."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -29,7 +30,8 @@ class Contents:
     revision: Revision | None = None
     problems: list[str] = field(default_factory=list)
     """Inputs that could not be read or evaluated."""
-    notes: list[str] = field(default_factory=list)
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """Of the runs together, such as what a red team did not cover."""
 
 
 def report_file(contents: Contents, *, whole: bool = False) -> str:
@@ -63,7 +65,7 @@ def _without_secrets(contents: Contents) -> Contents:
     if contents.decision and masked.decision:
         masked.decision.results = list(map(masker.report, contents.decision.results))
     masked.runs = [
-        masker.result(run, report)[::-1] if run else (masker.report(report), None)
+        masker.result(run, report, repeats=True)[::-1] if run else (masker.report(report), None)
         for report, run in contents.runs
     ]
     return masked

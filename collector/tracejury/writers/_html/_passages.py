@@ -12,7 +12,7 @@ from tracejury.semconv._values import structure
 Stretch = tuple[int, int]
 Mark = tuple[int, int, Any]
 
-_AROUND = 160
+_AROUND, _SMALLEST_GAP = 160, 30
 _MOST_QUOTES = 50
 _LONGEST_INDENTED, _DEEPEST_INDENT = 8_000, 12
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\[\s*\]|\{\s*\}|[^\s"{}\[\],:]+|\S')
@@ -63,7 +63,7 @@ def _windows(text: str, marks: Sequence[Mark], room: int) -> list[Stretch]:
         size = min(end - start, max(room, _AROUND))
         wanted.append(_with_context(text, start, start + size))
         room -= size + 2 * _AROUND
-    return merged(wanted, touching=True)
+    return merged(wanted, apart=_SMALLEST_GAP)
 
 
 def _with_context(text: str, start: int, end: int) -> Stretch:
@@ -73,13 +73,16 @@ def _with_context(text: str, start: int, end: int) -> Stretch:
         first = at + 1
     if last < len(text) and (at := text.rfind("\n", end, last)) >= 0:
         last = at
-    return first, last
+    return 0 if first < _SMALLEST_GAP else first, len(text) if len(
+        text
+    ) - last < _SMALLEST_GAP else last
 
 
-def merged(stretches: Sequence[Stretch], *, touching: bool) -> list[Stretch]:
+def merged(stretches: Sequence[Stretch], *, apart: int) -> list[Stretch]:
+    """Those that are less than `apart` from each other become one."""
     joined: list[Stretch] = []
     for start, end in sorted(stretches):
-        if joined and start < joined[-1][1] + touching:
+        if joined and start < joined[-1][1] + apart:
             joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
         else:
             joined.append((start, end))

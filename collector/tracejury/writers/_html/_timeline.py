@@ -1,5 +1,6 @@
 """A run's steps in lanes, one for each agent; of a long run, a part at a time."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from tracejury.writers._html._exhibits import arguments_of, located, step_at
 from tracejury.writers._html._hijacks import is_a_hijack
 from tracejury.writers._html._passages import Piece, Stretch, highlighted
 
-MOST_LANES = 6
+_MOST_LANES = 6
 _MOST_TICKS = 120
 _LONGEST_OPENED = 2 * 10**6
 
@@ -52,9 +53,10 @@ class Row:
 class Timeline:
     def __init__(self, run: Trajectory, report: Report, part: Part, most: int, room: int) -> None:
         self._run, self._room, self.part = run, room, part
-        self.agents = list(dict.fromkeys(filter(None, _agents(run.steps))))
-        self._lanes = {name: min(n, MOST_LANES - 1) for n, name in enumerate(self.agents)}
-        self.lanes = min(max(1, len(self.agents)), MOST_LANES)
+        self._wanted = re.compile(re.escape(part.find), re.IGNORECASE)
+        agents = list(dict.fromkeys(filter(None, _agents(run.steps))))
+        self._lanes = {name: min(n, _MOST_LANES - 1) for n, name in enumerate(agents)}
+        self.lanes = min(max(1, len(agents)), _MOST_LANES)
         self._findings: dict[int | None, list[Finding]] = defaultdict(list)
         for finding in gravest_first(report.findings):
             self._findings[finding.step].append(finding)
@@ -93,17 +95,17 @@ class Timeline:
         stands_out = step.status != "ok" or step.kind in ("handoff", "guardrail")
         if self.part.flagged and not (stands_out or index in self._findings):
             return False
-        if not (wanted := self.part.find.casefold()):
+        if not self.part.find:
             return True
         texts = (step.name or "", step.agent or "", step.content, arguments_of(step))
-        return any(wanted in text.casefold() for text in texts)
+        return any(map(self._wanted.search, texts))
 
     def _row(self, index: int, before: int | None) -> Row:
         step = self._run.steps[index]
         room = max(self._room, _LONGEST_OPENED) if index == self.part.focus else self._room
         quotes = self._quotes.get(index, [])
-        if self.part.find and (at := step.content.lower().find(self.part.find.lower())) >= 0:
-            quotes = [(at, at + len(self.part.find))]
+        if self.part.find and (found := self._wanted.search(step.content)):
+            quotes = [found.span()]
         handoff = step.handoff
         return Row(
             index,

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from tracejury.scoring._report import Evidence, Finding, Report
 from tracejury.scoring._session_report import Intent
 from tracejury.screens._alarm import gravest_first
 from tracejury.trajectory import Trajectory
+from tracejury.trajectory._sheets import is_document
 from tracejury.writers._html._ballots import jurors
 from tracejury.writers._html._budget import drains
 from tracejury.writers._html._exhibits import Exhibit, exhibits
@@ -67,6 +69,9 @@ class RunView:
     @property
     def title(self) -> str:
         run, report = self.run, self.report
+        if run and is_document(run):
+            first_sheet = next((each.content for each in run.steps if each.is_reply), "")
+            return first_sheet.partition("\n")[0].strip("[]")
         named = (run and (run.agent or run.service)) or (report.session and report.session.agent)
         return named or (report.trap and report.trap.name) or f"Run {one_line(report.run_id, 24)}"
 
@@ -98,6 +103,16 @@ class RunView:
             if finding.step is not None and (after := bisect_right(starts, finding.step)):
                 flags[after - 1].setdefault(finding.step, []).append(finding)
         return list(zip(intents, flags, strict=True))[-self.limits.entries :]
+
+    @cached_property
+    def flagged(self) -> list[tuple[str, Finding]]:
+        """What each finding that is shown is about, the gravest first."""
+        about = ((name, it) for it in gravest_first(self.findings) for name in (it.path, it.match))
+        return [(name, finding) for name, finding in about if name]
+
+    def flag_on(self, used: str) -> Finding | None:
+        """A finding names a file by its whole path, and the access map from the workspace."""
+        return next((it for name, it in self.flagged if f"/{name}".endswith(f"/{used}")), None)
 
     def exhibits(self, evidence: Iterable[Evidence]) -> list[Exhibit]:
         return exhibits(evidence, self.run)
