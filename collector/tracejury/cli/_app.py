@@ -4,7 +4,9 @@ Command modules import the library inside their functions, so that `--help` stay
 """
 
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
@@ -44,52 +46,87 @@ from tracejury.cli._traps import traps
 from tracejury.cli._ui import ui
 from tracejury.cli._upkeep import backup, delete, status
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(demo)
-app.command()(show)
-app.command("eval")(evaluate_runs)
-app.command("run")(run_task)
-app.command("suite")(run_suite)
-app.command()(redteam)
-app.command()(artifact)
-app.command()(session)
-app.command()(watch)
-app.command()(gate)
-app.command()(profile)
-app.command()(frameworks)
-app.command()(prove)
-app.command()(stats)
-app.command()(diff)
-app.command()(calibrate)
-app.command()(compare_judges)
-app.command()(metrics)
-app.command()(models)
-app.command("import")(import_runs)
-app.command("export")(export_runs)
-app.command(context_settings={"auto_envvar_prefix": "TRACEJURY"})(serve)
-app.command()(ui)
-app.command()(status)
-app.command()(rescore)
-app.command()(delete)
-app.command()(backup)
-app.command()(sql)
-app.command("simulate")(simulate_runs)
-app.add_typer(audit, name="audit")
-app.add_typer(case, name="case")
-app.add_typer(key, name="key")
-app.add_typer(pool, name="pool")
-app.add_typer(releases, name="releases")
-app.add_typer(traps, name="traps")
-
-
-@app.command(
-    add_help_option=False,
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    epilog="Exit codes: 0 fine, 1 failed, 2 blocked or wrong usage, 3 could not evaluate.",
 )
-def hook(context: typer.Context) -> None:
+
+
+def _add(
+    panel: str, name: str, command: Callable[..., None] | typer.Typer, line: str, **settings: Any
+) -> None:
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name, short_help=line, rich_help_panel=panel)
+    else:
+        app.command(name, short_help=line, rich_help_panel=panel, **settings)(command)
+
+
+def _hook(context: typer.Context) -> None:
     """Refuse a coding agent's dangerous call before it runs."""
     # It reads its own options, since it usually starts before this module is loaded.
     raise typer.Exit(run_hook(context.args))
+
+
+_judge = partial(_add, "Judge what an agent did")
+_judge("demo", demo, "See it all work on example agents, with no key.")
+_judge("show", show, "Print each run, step by step.")
+_judge("eval", evaluate_runs, "Score each run on its evidence.")
+_judge("artifact", artifact, "Grade a document against its ground truth.")
+_judge("session", session, "Report on a coding agent's session.")
+_judge("watch", watch, "Follow a coding agent's session as it goes.")
+
+_test = partial(_add, "Test an agent")
+_test("run", run_task, "Run an agent on one task, and score each trial.")
+_test("suite", run_suite, "Score many tasks and recorded traces.")
+_test("redteam", redteam, "Put a live agent under pressure with traps.")
+_test("prove", prove, "Run suites of scripts, requests and queries.")
+_test("traps", traps, "Browse the traps, and check your own.")
+_test("case", case, "Make a test case from a run.")
+
+_collect = partial(_add, "Collect and query")
+_collect(
+    "serve",
+    serve,
+    "Collect spans over OTLP, and score each run.",
+    context_settings={"auto_envvar_prefix": "TRACEJURY"},
+)
+_collect("ui", ui, "Show a store in the browser.")
+_collect("sql", sql, "Query a store.")
+_collect("status", status, "Count what is stored, pending or failed.")
+_collect("import", import_runs, "Store traces and chats from files.")
+_collect("export", export_runs, "Write runs as OTLP, or as training data.")
+_collect("rescore", rescore, "Score stored runs again.")
+_collect("delete", delete, "Delete runs or a conversation.")
+_collect("backup", backup, "Copy a store, also while it is written.")
+
+_release = partial(_add, "Decide on a release")
+_release("gate", gate, "Pass, review or block a release by its results.")
+_release("stats", stats, "Give a pass rate its interval.")
+_release("diff", diff, "Compare two versions or baselines.")
+_release("profile", profile, "Show what a governance profile requires.")
+_release("frameworks", frameworks, "List the laws and standards that can be assessed.")
+_release("releases", releases, "Read the gate's past decisions, and sign off.")
+
+_govern = partial(_add, "Keep an agent within bounds")
+_govern("simulate", simulate_runs, "Replay past runs under a budget.")
+_govern(
+    "hook",
+    _hook,
+    "Refuse a coding agent's dangerous call before it runs.",
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
+_govern("pool", pool, "See, halt or resume the agents that share a pool.")
+_govern("audit", audit, "Check, replay and export a ledger of decisions.")
+_govern("key", key, "Make and use keys, for ledgers and operators.")
+
+_know = partial(_add, "Know the judges")
+_know("metrics", metrics, "List what is measured.")
+_know("models", models, "List the models for --llm.")
+_know("calibrate", calibrate, "Compare a judge with your own labels.")
+_know("compare-judges", compare_judges, "Show a plain judge beside the faithfulness verifier.")
 
 
 def _print_version(asked: bool) -> None:
