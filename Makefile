@@ -20,6 +20,8 @@ DEPLOY := .venv-deploy
 PROMETHEUS_VERSION := 2.34.0
 PROMETHEUS := $(or $(shell command -v prometheus),$(DEPLOY)/prometheus-$(PROMETHEUS_VERSION)/bin/prometheus)
 PROMTOOL := $(or $(shell command -v promtool),$(DEPLOY)/promtool)
+# SeaweedFS, if PATH has none.
+WEED := $(or $(shell command -v weed),.venv-cluster/seaweedfs-4.18/bin/weed)
 # actionlint, if PATH has none.
 ACTIONLINT := $(or $(shell command -v actionlint),$(DEPLOY)/actionlint-1.7.12/bin/actionlint)
 
@@ -28,7 +30,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
 	test-docs test-stress test-deploy test-acceptance test-browser accuracy accuracy-entailment \
-	bench bench-pages picture lint semconv recipes cldr constraints framework-pins
+	test-cluster bench bench-pages bench-lake picture lint semconv recipes cldr constraints framework-pins
 .DELETE_ON_ERROR:
 
 # For a target PREFIX/bin/PROGRAM.
@@ -78,6 +80,9 @@ $(LOCAL)/model.gguf: tests/support/small_model.py $(MODEL_PINS)
 $(DEPLOY)/prometheus-%/bin/prometheus:
 	$(call from-conda-forge,prometheus=$*)
 
+.venv-cluster/seaweedfs-%/bin/weed:
+	$(call from-conda-forge,seaweedfs=$*)
+
 $(DEPLOY)/actionlint-%/bin/actionlint:
 	$(call from-conda-forge,actionlint=$*)
 
@@ -114,6 +119,9 @@ test-javascript: setup
 test-browser: setup
 	$(BIN)/pytest -m browser --numprocesses auto --dist worksteal tests/web
 
+test-cluster: $(WEED) setup
+	WEED='$(abspath $(WEED))' $(BIN)/pytest -m cluster tests/lake
+
 test-stress: setup
 	$(BIN)/pytest -m stress --numprocesses auto --dist worksteal tests/collector
 
@@ -146,6 +154,9 @@ bench: setup $(PEER)/.installed
 
 bench-pages: setup
 	$(BIN)/python -m benchmarks.pages $(BENCH_FLAGS)
+
+bench-lake: setup
+	$(BIN)/python -m benchmarks.lake $(BENCH_FLAGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.support.collector import deliver, send
-from tests.support.spans import NOW_NS, Trace
+from tests.support.scattered import turn
 from tracejury.collector import _judge, connect
 from tracejury.collector._crew import Crew
 from tracejury.collector._judge import Brief
@@ -17,17 +17,6 @@ from tracejury.trajectory._conversation import MOST_HISTORY_STEPS
 from tracejury.workflows._stored import stored_runs
 
 UNSUPPORTED = "SELECT count(*) FROM claims WHERE verdict = 'unsupported'"
-
-
-def turn(number, answer="Ok.", results=(), conversation="c1", service="shop"):
-    trace = Trace(f"{number:032x}", NOW_NS + number * 10**9)
-    thread = {"gen_ai.conversation.id": conversation}
-    root = trace.agent("a", asked="And my parcel?", answered=answer, extra=thread)
-    root.origin.resource["service.name"] = service
-    trace.model(root)
-    for result in results:
-        trace.tool(root, "lookup", {}, result)
-    return trace.spans
 
 
 LOOKS_UP = turn(1, results=['{"tracking": "ZX88123"}'])

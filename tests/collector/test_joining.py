@@ -7,7 +7,8 @@ import random
 import pytest
 
 from tests.support.collector import deliver, send, send_by_grpc
-from tests.support.spans import NOW_NS, Trace, assistant, user
+from tests.support.scattered import bridged, fanned_out, linked_to, lone_calls, trace
+from tests.support.spans import Trace
 from tracejury.collector._crew import Crew
 from tracejury.collector._judge import Brief
 from tracejury.collector._round import Round
@@ -17,7 +18,6 @@ from tracejury.store import Selection, _groups
 from tracejury.store._schema import RUN_TABLES
 from tracejury.store._store import Store
 from tracejury.trajectory import LogRecord, Span, rebuild
-from tracejury.trajectory._span import Link
 
 
 @pytest.fixture
@@ -32,40 +32,6 @@ def scored(store, *batches, quiet_before=math.inf):
         while Round(store, Crew(Brief())).score_some(quiet_before):
             pass
     return list(store.trajectories())
-
-
-def trace(number, after_ms=0.0):
-    return Trace(f"{number:032x}", NOW_NS + int(after_ms * 10**6))
-
-
-def linked_to(span):
-    return [Link(span.trace_id, span.span_id)]
-
-
-def lone_calls(count, first=1):
-    """Each is a trace of its own, and holds the one before it in its input."""
-    calls, before = [], []
-    for turn in range(count):
-        asked, reply = user(f"Question {turn}?"), assistant(f"Answer {turn}.")
-        calls.append(trace(first + turn, 10 * turn + first).model(None, [*before, asked], reply))
-        before = [asked, reply]
-    return calls
-
-
-def bridged(first=1):
-    """An agent, a queue that holds no agent activity, and a worker."""
-    main, queue, worker = trace(first), trace(first + 1, 1.2), trace(first + 2, 1.4)
-    sent = main.span(main.agent("a", asked="Resize it.", answered="Done."))
-    passed_on = queue.span(links=linked_to(sent))
-    worker.tool(worker.span(links=linked_to(passed_on)), "resize", {}, "ok")
-    return [main.spans, queue.spans, worker.spans]
-
-
-def fanned_out(source, jobs):
-    traces = [trace(100 + job, 5 + job) for job in range(jobs)]
-    return [
-        each.agent("job", asked="Go", answered="Ok.", links=linked_to(source)) for each in traces
-    ]
 
 
 def test_a_join_replaces_the_runs_that_it_absorbs_and_their_ids_select_the_whole(start):

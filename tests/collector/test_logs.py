@@ -10,6 +10,7 @@ from opentelemetry.sdk.logs import LoggerProvider
 from opentelemetry.sdk.logs.export import SimpleLogRecordProcessor
 
 from tests.support.collector import START_NS, agent_run, deliver, send, send_by_grpc
+from tests.support.scattered import run_with_content_in_logs
 from tracejury.collector import Collector, connect
 from tracejury.store import Selection
 from tracejury.trajectory import LogRecord, rebuild
@@ -21,16 +22,6 @@ TRACE = "ab" * 16
 
 def note(body, **fields):
     return LogRecord(**{"trace_id": TRACE, "time_ns": START_NS, "body": body, **fields})
-
-
-def run_with_content_in_logs():
-    spans = agent_run()
-    model = spans[1]
-    said = {key: value for key, value in model.attributes.items() if key.endswith(".messages")}
-    for span in spans:
-        span.attributes = {key: value for key, value in span.attributes.items() if key not in said}
-    name = "gen_ai.client.inference.operation.details"
-    return spans, [LogRecord(model.trace_id, model.span_id, name, model.end_ns, attributes=said)]
 
 
 def test_the_official_log_exporters_are_understood(start):

@@ -25,6 +25,7 @@ from tracejury.cli._gate import gate
 from tracejury.cli._hook import run_hook
 from tracejury.cli._import import import_runs
 from tracejury.cli._key import key
+from tracejury.cli._lake import lake
 from tracejury.cli._metrics import metrics
 from tracejury.cli._models import models
 from tracejury.cli._output import complain, guarded_streams, stdout, warnings_as_complaints
@@ -98,6 +99,7 @@ _collect("status", status, "Count what is stored, pending or failed.")
 _collect("import", import_runs, "Store traces and chats from files.")
 _collect("export", export_runs, "Write runs as OTLP, or as training data.")
 _collect("rescore", rescore, "Score stored runs again.")
+_collect("lake", lake, "Make and compact a fleet's Parquet files.")
 _collect("delete", delete, "Delete runs or a conversation.")
 _collect("backup", backup, "Copy a store, also while it is written.")
 

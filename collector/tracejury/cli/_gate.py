@@ -9,6 +9,7 @@ import typer
 from tracejury.cli import _selecting as selecting
 from tracejury.cli._checking import with_plan
 from tracejury.cli._gating import exit_on, with_gate
+from tracejury.cli._lake import Lake, require_one_source
 from tracejury.cli._options import All, Db, FormatOrHtml, ReportFormat, Url
 from tracejury.cli._plan_options import MODEL_OPTIONS
 from tracejury.cli._printer import Printer
@@ -35,6 +36,7 @@ def gate(
     whole: All = False,
     db: Db = None,
     url: Url = None,
+    lake: Lake = None,
     since: selecting.Since = None,
 ) -> None:
     """Judge a release by its results: pass, review or block.
@@ -44,18 +46,20 @@ def gate(
 
     Exits 0 on a pass, 2 on a block, 1 on a review under --fail-on review, and 3 with no decision.
     """
-    names = names or [] if gating.proof else selecting.require_a_source(names, db, url)
+    require_one_source(lake, db, url)
+    has_store = bool(db or url) or lake is not None
+    names = names or [] if gating.proof or has_store else selecting.require_a_source(names, db, url)
     from tracejury.workflows._gating._gate import Gate
     from tracejury.workflows._runs import files_and_ids
 
-    files, ids = files_and_ids(names, has_store=bool(db or url))
+    files, ids = files_and_ids(names, has_store=has_store)
     judging = Gate(gating, plan, db, url)
     judging.gathered.read(files)
-    if ids or ((db or url) and not judging.gathered.runs):
+    if ids or (has_store and not judging.gathered.runs):
         from tracejury.workflows._gating._stored import add_stored
 
         selection = selecting.selection(gating.agent, gating.agent_version, gating.env, since)
-        add_stored(judging, db, url, replace(judging.of_the_store(selection), ids=ids))
+        add_stored(judging, db, url, lake, replace(judging.of_the_store(selection), ids=ids))
     elif since:
         raise typer.BadParameter("--since selects stored runs, and files are judged whole")
 

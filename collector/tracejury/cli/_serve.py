@@ -42,6 +42,10 @@ _SETTINGS = {
         bool, "--drop-non-agent", None, "Delete traces with no agent activity."
     ),
     "mask": _keeping(str, "--mask", "secrets,personal", "Mask these before storing."),
+    "lake": _keeping(
+        str, "--lake", "URL", "Publish as Parquet to a folder, or s3://BUCKET/PREFIX."
+    ),
+    "lake_every": _keeping(str, "--lake-every", "SECONDS", "How often to publish; 60 by default."),
     "forward_to": _keeping(str, "--forward-to", "URL", "Another OTLP endpoint."),
     "forward_protocol": _keeping(str, "--forward-protocol", "NAME", "http/protobuf or grpc."),
     "forward": _keeping(str, "--forward", "all|spans|scores", "What is forwarded."),
@@ -71,6 +75,7 @@ def _announce(collector: "Collector") -> None:
         "Token": "none; loopback only" if collector._access.is_open else "required",
         "Masking": " and ".join(sorted(settings.mask, reverse=True)),
         "Retention": settings.retention and str(timedelta(seconds=settings.retention)),
+        "Lake": collector._publisher and collector._publisher.url,
         "Forwards": settings.forward_to and settings.forward,
         "Pages": collector.http_url,
         "OTLP/gRPC": collector.grpc_address,

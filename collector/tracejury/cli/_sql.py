@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
+from tracejury.cli._lake import Lake, require_one_source
 from tracejury.cli._options import Db, Url
 from tracejury.cli._output import print_bytes, stdout
+from tracejury.cli._selecting import Since
 
 
 class TableFormat(StrEnum):
@@ -22,6 +24,8 @@ def sql(
     query: Annotated[str, typer.Argument(help="One SELECT, DESCRIBE, SUMMARIZE or SHOW TABLES.")],
     db: Db = None,
     url: Url = None,
+    lake: Lake = None,
+    since: Since = None,
     form: Annotated[
         TableFormat,
         typer.Option("--format", case_sensitive=False, help="json is one object a line."),
@@ -34,11 +38,12 @@ def sql(
     """Query the store: spans, runs, steps, scores, claims, findings and decisions."""
     if form is TableFormat.PARQUET and not output and sys.stdout.isatty():
         raise typer.BadParameter("Parquet is not for a terminal", param_hint="--output")
-    from tracejury.collector import connect
+    require_one_source(lake, db, url, since)
+    from tracejury.workflows._sources import opened
     from tracejury.workflows._sql_output import encoded, lines, write_result
     from tracejury.writers._table import write_table
 
-    with connect(db, url=url) as store:
+    with opened(db, url, lake, since) as store:
         table = store.sql(query)
     if output:
         write_result(table, form, output)

@@ -9,13 +9,17 @@ from typing import Annotated
 
 import typer
 
+from tracejury.cli._lake import Lake, require_one_source
 from tracejury.cli._options import Db, Url
 from tracejury.cli._output import stderr, stdout
+from tracejury.cli._selecting import Since
 
 
 def ui(
     db: Db = None,
     url: Url = None,
+    lake: Lake = None,
+    since: Since = None,
     host: Annotated[
         str, typer.Option(metavar="H", help="Off loopback it needs tokens.")
     ] = "127.0.0.1",
@@ -30,6 +34,7 @@ def ui(
     ] = True,
 ) -> None:
     """Show a store's runs, evidence and releases in the browser, until Ctrl-C."""
+    require_one_source(lake, db, url, since)
     from tracejury.collector._garbage import collect_seldom
     from tracejury.workflows._memory import Cap, reserve_little
 
@@ -39,7 +44,10 @@ def ui(
     settings = settings_at(host)
     Cap(settings.memory)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), serving_pages(db, url, settings, http_port) as address:
+    with (
+        suppress(KeyboardInterrupt),
+        serving_pages(db, url, settings, http_port, lake, since) as address,
+    ):
         collect_seldom()
         stdout.print(f"Pages      {address}", soft_wrap=True)
         stderr.print("Ctrl-C stops them.")

@@ -25,6 +25,7 @@ from tracejury.collector._masking import mask_key
 from tracejury.collector._metrics import REFUSALS, Metrics
 from tracejury.collector._news import News
 from tracejury.collector._outlets import Destinations, Outlets
+from tracejury.collector._publisher import publishing
 from tracejury.collector._scoring import Scorer
 from tracejury.collector._settings import Settings
 from tracejury.collector._status import Running, Status
@@ -116,6 +117,8 @@ class Collector:
         """All that goes on behind the receivers."""
         settings, store = self._settings, self._store
         self._started_at = time.monotonic()
+        # Before the scorer, so that it stops later, and has the last results.
+        self._publisher = parts.enter_context(publishing(store.database, settings))
         if settings.score:
             self._plan = self._plan.day_by_day(self.db.with_name(f"{self.db.name}.budget"))
         brief = Brief(self._plan, settings.history, masker)
@@ -159,7 +162,8 @@ class Collector:
             workers_lost=self._crew.lost,
             refused_requests={cause: tally[cause] for cause in REFUSALS},
             rejected_items=tally["rejected"],
-            outlets=self._outlets.status(),
+            outlets=self._outlets.status()
+            + ([self._publisher.status()] if self._publisher else []),
         )
         return Status(counts(self._store.database), running)
 

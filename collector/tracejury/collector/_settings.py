@@ -52,6 +52,10 @@ def _is_off(value: Any) -> bool:
     return value is False or _lower(value) in ("off", "none", "no", "false")
 
 
+def _lake(value: Any) -> Any:
+    return "off" if _is_off(value) else os.fspath(value) if isinstance(value, Path) else value
+
+
 def _size(value: Any) -> Any:
     """Also as Kubernetes writes it, such as 4Gi."""
     return f"{value}B" if isinstance(value, str) and value.endswith("i") else value
@@ -174,6 +178,9 @@ class Settings(Typed):
     webhook_headers: _Headers = Field(default_factory=dict)
     outbox_size: _Size = ByteSize(2**30)
 
+    lake: Annotated[str | None, BeforeValidator(_lake), Field(repr=False)] = None
+    lake_every: _Seconds = 60.0
+
     @model_validator(mode="after")
     def _has_no_strays(self) -> Self:
         for key in self.model_extra or ():
@@ -258,4 +265,6 @@ def _filed(value: Any, folder: Path) -> dict[str, Any]:
     except ValidationError as error:
         raise ValueError(f"collector: {first_fault(error)}") from None
     paths = {name: folder / path for name, path in settings if isinstance(path, Path)}
+    if (lake := settings.lake) and lake != "off" and "://" not in lake:
+        paths["lake"] = folder / _expanded(Path(lake))
     return {names[letters(key)]: each for key, each in section.items() if each is not None} | paths

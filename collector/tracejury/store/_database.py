@@ -18,7 +18,7 @@ from tracejury.store._statements import USE, Cursor, Row, change, column
 from tracejury.trajectory import TracejuryError
 
 # Users' queries share this instance with the writer, so it is confined as a whole.
-_SETTINGS: dict[str, Any] = {
+SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
@@ -28,7 +28,7 @@ _SETTINGS: dict[str, Any] = {
     # What waits for a checkpoint is held in memory, uncompressed.
     "checkpoint_threshold": "64MB",
 }
-_CONFINE = """SET enable_external_access = false; SET GLOBAL TimeZone = 'UTC';
+CONFINE = """SET enable_external_access = false; SET GLOBAL TimeZone = 'UTC';
     SET allowed_configs = ['enable_optimizer', 'max_vacuum_tasks', 'memory_limit', 'search_path'];
     SET lock_configuration = true"""
 # A checkpoint writes a row group again when it merges it, so a large one costs time and memory.
@@ -89,7 +89,7 @@ class Database:
         with ExitStack() as opened:
             opened.enter_context(_claim(path))
             read_only = _check(path, create)
-            config = _SETTINGS | {
+            config = SETTINGS | {
                 "memory_limit": f"{share.memory}B",
                 "temp_directory": f"{real}.tmp",
             }
@@ -97,7 +97,7 @@ class Database:
             self._connection = opened.enter_context(duckdb.connect(config=config))
             _attach(self._connection, path, read_only)
             with self.reading() as cursor:
-                cursor.execute(_CONFINE)
+                cursor.execute(CONFINE)
                 bring_up_to_date(cursor, path, create=create, read_only=read_only)
                 self._schemas = {table: _arrow_schema(cursor, table) for table in TABLES}
                 self._add_bulk(cursor, 0)
@@ -115,8 +115,8 @@ class Database:
                 yield cursor
         except duckdb.Error as error:
             if isinstance(error, duckdb.FatalException):
-                self.broken = _first_line(error)
-            raise StoreFailedError(f"{self.path}: {_first_line(error)}") from error
+                self.broken = first_line(error)
+            raise StoreFailedError(f"{self.path}: {first_line(error)}") from error
         except MemoryError as error:
             raise StoreFailedError(f"{self.path}: out of memory") from error
         except RuntimeError as error:
@@ -196,7 +196,7 @@ def _arrow_schema(cursor: Cursor, table: str) -> pa.Schema:
     return pa.schema(each.with_type(pa.json_()) if kind == "JSON" else each for each, kind in kinds)
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
@@ -244,7 +244,7 @@ def _attach(connection: Cursor, path: Path, read_only: bool) -> None:
     except duckdb.Error as error:
         if "Could not set lock" in str(error):
             raise StoreHeldError(f"{path} is held by another process") from error
-        raise TracejuryError(f"{path} cannot be opened: {_first_line(error)}") from error
+        raise TracejuryError(f"{path} cannot be opened: {first_line(error)}") from error
 
 
 def _check_magic(path: Path) -> None:

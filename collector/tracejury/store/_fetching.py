@@ -7,6 +7,8 @@ first located by their narrow columns, and only the stretches that hold them are
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from tracejury.store._statements import Cursor, Row
 
 _BYTES_AT_ONCE = 16 * 2**20
@@ -37,15 +39,25 @@ def chunks(
 def rows_at(cursor: Cursor, table: str, columns: str, ids: Sequence[int]) -> list[Row]:
     """In the order of the ids."""
     found: dict[int, Row] = {}
-    for stretch in _stretches(ids):
-        condition = f"rowid BETWEEN {stretch[0]} AND {stretch[-1]}"
-        if stretch[-1] - stretch[0] >= len(stretch):
-            condition += f" AND rowid IN (SELECT unnest('{stretch}'::BIGINT[]))"
+    for condition in map(_condition, _stretches(ids)):
         cursor.execute(f"SELECT rowid, {columns} FROM _store.{table} WHERE {condition}")
         names = [each[0] for each in cursor.description[1:]]
         for row_id, *values in cursor.fetchall():
             found[row_id] = dict(zip(names, values, strict=True))
     return [found[row_id] for row_id in ids]
+
+
+def table_at(cursor: Cursor, table: str, columns: str, ids: Sequence[int]) -> pa.Table:
+    conditions = list(map(_condition, _stretches(ids))) or ["false"]
+    queries = (f"SELECT {columns} FROM _store.{table} WHERE {each}" for each in conditions)
+    return pa.concat_tables([cursor.sql(query).to_arrow_table() for query in queries])
+
+
+def _condition(stretch: list[int]) -> str:
+    condition = f"rowid BETWEEN {stretch[0]} AND {stretch[-1]}"
+    if stretch[-1] - stretch[0] >= len(stretch):
+        condition += f" AND rowid IN (SELECT unnest('{stretch}'::BIGINT[]))"
+    return condition
 
 
 def _stretches(ids: Sequence[int]) -> list[list[int]]:

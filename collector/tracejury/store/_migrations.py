@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from tracejury.store._schema import FORMAT_VERSION, HISTORY, LABELS, SCHEMA, VIEWS
+from tracejury.store._schema import FORMAT_VERSION, HISTORY, LABELS, PUBLISHING, SCHEMA, VIEWS
 from tracejury.store._statements import Cursor, column
 from tracejury.trajectory import TracejuryError
 
@@ -32,7 +32,7 @@ _MIGRATIONS = {
     ALTER TABLE _store.runs ALTER report TYPE BLOB USING encode(report);
     """,
     3: HISTORY,
-    4: LABELS,
+    4: LABELS + PUBLISHING,
 }
 
 

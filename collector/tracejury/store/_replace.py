@@ -11,6 +11,7 @@ from tracejury.store._schema import RUN_TABLES
 from tracejury.store._statements import AMONG, Cursor, Row, change
 from tracejury.store._tasks import Excuse
 from tracejury.store._turns import Place
+from tracejury.store._unpublished import note_changes
 
 _RECALLED = (
     *("run_id", "trace_ids", "stored_at", "turn_of", "turn_start_ns", "turn_digest"),
@@ -72,6 +73,8 @@ def replace_runs(
             for trace in set(row["trace_ids"]) - housed:
                 excuses[trace] = ("skipped", f"a later run has the same id, {run_id}")
     note_excuses(database, cursor, excuses)
+    homes = {(row["trace_ids"] or [row["run_id"]])[0] for row in (*old, *new)}
+    note_changes(database, cursor, homes - excuses.keys())
     return Replaced(
         [Change(run, before.get(run.run_id)) for run in latest.values()],
         {place for place, _ in _turns(old) ^ _turns(new)},
@@ -86,6 +89,7 @@ def note_excuses(database: Database, cursor: Cursor, excuses: Mapping[str, Excus
         if excuse
     ]
     database.insert(cursor, "passed_over", rows)
+    note_changes(database, cursor, excuses)
 
 
 def _turns(rows: list[Row]) -> set[tuple[Place, str]]:

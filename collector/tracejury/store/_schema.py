@@ -25,9 +25,11 @@ RUN_TABLES = ("runs", "steps", "scores", "claims", "findings", "decisions")
 TABLES = (
     *("progress", "spans", "logs", *RUN_TABLES),
     *("untied", "pending", "passed_over", "ties", "groups", "stale"),
-    *("releases", "profiles", "sign_offs", "labels"),
+    *("releases", "profiles", "sign_offs", "labels", "lake", "unpublished"),
 )
 RUN_TIME = "coalesce(started_at, stored_at)"
+OWN_TRACE = "coalesce(trace_ids[1], run_id)"
+"""Under which a lake keeps a run."""
 LOG_TIME = "coalesce(nullif(time_ns, 0), observed_ns)"
 
 _TEXT = "VARCHAR USING COMPRESSION zstd"
@@ -65,6 +67,15 @@ CREATE TABLE _store.labels (
     run_id VARCHAR, label VARCHAR, note VARCHAR, labelled_by VARCHAR, labelled_at TIMESTAMP,
     person VARCHAR, trace_ids VARCHAR[], span_id VARCHAR
 );
+"""
+
+# `lake` has a row if the store is published. Arrivals up to `published` are there, and those up to
+# `planned` are on their way under `planned_stem`. `unpublished` notes the traces with new results.
+PUBLISHING = """
+CREATE TABLE _store.lake (
+    url VARCHAR, store_id VARCHAR, published BIGINT, planned BIGINT, planned_stem VARCHAR
+);
+CREATE TABLE _store.unpublished (trace_id VARCHAR, noted_at DOUBLE);
 """
 
 SCHEMA = f"""
@@ -147,7 +158,31 @@ CREATE TABLE _store.decisions (
     run_id VARCHAR, step INTEGER, outcome VARCHAR, failure VARCHAR, reason VARCHAR, budget JSON,
     observed BOOLEAN
 );
-{HISTORY}{LABELS}"""
+{HISTORY}{LABELS}{PUBLISHING}"""
+
+SPAN_FIELDS = """
+    trace_id, span_id, parent_id, name,
+    make_timestamp((start_ns // 1000)::BIGINT) AS started_at,
+    (end_ns::HUGEINT - start_ns) / 1e6 AS duration_ms,
+    CASE status_code WHEN 1 THEN 'ok' WHEN 2 THEN 'error' ELSE 'unset' END AS status,
+    status_message, service, operation, agent, model, provider, tool, conversation_id,
+    input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd,
+    CASE WHEN long_attributes IS NULL THEN short_attributes
+         WHEN short_attributes::VARCHAR = '{}' THEN long_attributes
+         ELSE (left(short_attributes, -1) || ',' || substr(long_attributes, 2))::JSON
+    END AS attributes,
+    short_attributes, events, links, resource, scope, span_kind, start_ns, end_ns,
+    trace_state, flags, dropped_attributes, dropped_events, dropped_links, resource_schema_url"""
+LOG_FIELDS = f"""
+    trace_id, span_id,
+    coalesce(nullif(event_name, ''), attributes ->> '$."event.name"') AS event_name,
+    make_timestamp(({LOG_TIME} // 1000)::BIGINT) AS logged_at,
+    severity_number, severity_text, service, body, attributes, resource, scope,
+    time_ns, observed_ns, position, flags, dropped_attributes, resource_schema_url"""
+PRIVATE_TO_RUNS = (
+    *("trajectory", "history", "report", "digest", "saved_after"),
+    *("turn_of", "turn_start_ns", "turn_steps", "turn_digest", "size", "final"),
+)
 
 VIEWS = f"""
 -- A log record adds to a span, so it says nothing of whether more spans will come.
@@ -170,33 +205,9 @@ UNION ALL
 SELECT trace_id, arrival, received_at, false FROM _store.logs
 WHERE arrival > (SELECT queued FROM _store.progress) AND trace_id IS NOT NULL;
 
-CREATE OR REPLACE VIEW spans AS SELECT
-    trace_id, span_id, parent_id, name,
-    make_timestamp((start_ns // 1000)::BIGINT) AS started_at,
-    (end_ns::HUGEINT - start_ns) / 1e6 AS duration_ms,
-    CASE status_code WHEN 1 THEN 'ok' WHEN 2 THEN 'error' ELSE 'unset' END AS status,
-    status_message, service, operation, agent, model, provider, tool, conversation_id,
-    input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd,
-    CASE WHEN long_attributes IS NULL THEN short_attributes
-         WHEN short_attributes::VARCHAR = '{{}}' THEN long_attributes
-         ELSE (left(short_attributes, -1) || ',' || substr(long_attributes, 2))::JSON
-    END AS attributes,
-    short_attributes, events, links, resource, scope, span_kind, start_ns, end_ns,
-    trace_state, flags, dropped_attributes, dropped_events, dropped_links, resource_schema_url
-FROM _store.spans;
-
-CREATE OR REPLACE VIEW logs AS SELECT
-    trace_id, span_id,
-    coalesce(nullif(event_name, ''), attributes ->> '$."event.name"') AS event_name,
-    make_timestamp(({LOG_TIME} // 1000)::BIGINT) AS logged_at,
-    severity_number, severity_text, service, body, attributes, resource, scope,
-    time_ns, observed_ns, position, flags, dropped_attributes, resource_schema_url
-FROM _store.logs;
-
-CREATE OR REPLACE VIEW runs AS SELECT * EXCLUDE (
-    trajectory, history, report, digest, saved_after,
-    turn_of, turn_start_ns, turn_steps, turn_digest, size, final
-) FROM _store.runs;
+CREATE OR REPLACE VIEW spans AS SELECT {SPAN_FIELDS} FROM _store.spans;
+CREATE OR REPLACE VIEW logs AS SELECT {LOG_FIELDS} FROM _store.logs;
+CREATE OR REPLACE VIEW runs AS SELECT * EXCLUDE ({", ".join(PRIVATE_TO_RUNS)}) FROM _store.runs;
 CREATE OR REPLACE VIEW steps AS FROM _store.steps;
 CREATE OR REPLACE VIEW scores AS FROM _store.scores;
 CREATE OR REPLACE VIEW claims AS FROM _store.claims;

@@ -28,6 +28,7 @@ from tracejury.store._span_rows import SPAN_COLUMNS, read_spans
 from tracejury.store._statements import AMONG, Cursor, Row, column
 from tracejury.store._trajectories import RUN_ORDER, stored_trajectories
 from tracejury.store._turns import Place, earlier_turns
+from tracejury.store._unpublished import held_back
 from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
 from tracejury.trajectory._span import Telemetry
 
@@ -121,7 +122,7 @@ class Store:
         """Delete a batch of what has aged. The runs that stay keep their history."""
         with self.database.writing() as cursor:
             self.backlog.take_up_within(cursor)
-            doomed = choose(cursor, before)
+            doomed = choose(cursor, min(before, held_back(cursor)))
             deleted, _ = delete(self.database, cursor, doomed)
             self.backlog.withdraw(doomed.traces)
         return deleted

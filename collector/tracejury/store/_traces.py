@@ -19,8 +19,8 @@ _TABLES = {"spans": (SPAN_COLUMNS, "start_ns, span_id"), "logs": ("*", f"{LOG_TI
 # A log record of no span adds nothing to a run, and a coding agent's session has very many.
 _OF_A_SPAN = "span_id IS NOT NULL"
 # An event or a log record can say what a span did, where its attributes do not.
-_OUTLINE = """trace_id, span_id, parent_id, operation,
-    links::VARCHAR != '[]' OR (operation IS NULL AND events::VARCHAR != '[]') AS unclear"""
+UNCLEAR = "links::VARCHAR != '[]' OR (operation IS NULL AND events::VARCHAR != '[]')"
+_OUTLINE = f"trace_id, span_id, parent_id, operation, {UNCLEAR} AS unclear"
 _WITH_LOGS = f"SELECT DISTINCT trace_id FROM _store.logs WHERE trace_id {AMONG}"
 
 
@@ -82,10 +82,10 @@ def standing_alone(database: Database, traces: list[str]) -> set[str]:
     for row in rows:
         trees[row["trace_id"]][row["span_id"]] = row["parent_id"], row["operation"]
     unclear.update(row["trace_id"] for row in rows if row["unclear"])
-    return {trace for trace, tree in trees.items() if trace not in unclear and _is_plain(tree)}
+    return {trace for trace, tree in trees.items() if trace not in unclear and is_plain(tree)}
 
 
-def _is_plain(tree: dict[str, tuple[str, str | None]]) -> bool:
+def is_plain(tree: dict[str, tuple[str, str | None]]) -> bool:
     children = defaultdict(list)
     for span, (parent, _) in tree.items():
         children[parent if parent in tree else None].append(span)

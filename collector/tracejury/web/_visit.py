@@ -32,6 +32,7 @@ class Site:
     access: Access
     receives: bool
     """Whether this address also takes OTLP."""
+    is_a_lake: bool = False
     masked: Callable[[str], str] = str
     """For what visitors write."""
 
@@ -102,7 +103,7 @@ class Visit:
         text = theme().render(
             template,
             visit=self,
-            may_change=Right.CHANGE in self.rights,
+            may_change=Right.CHANGE in self.rights and not self.site.is_a_lake,
             address=address,
             run_url=run_url,
             **values,

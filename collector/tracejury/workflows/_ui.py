@@ -5,12 +5,14 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
 
+from tracejury.collector._access import Access
 from tracejury.collector._collector import access_at, reachable
 from tracejury.collector._connect import connect, store_path
 from tracejury.collector._connection import Connection
@@ -22,6 +24,7 @@ from tracejury.collector._tls import checked_tls
 from tracejury.web._routes import routes
 from tracejury.web._visit import Site
 
+_LISTING_LASTS = 10.0
 _LONGEST_HOLD = 2.0
 # Longer than those who wait for the file leave between their tries.
 _TURN = 0.25
@@ -36,19 +39,39 @@ def settings_at(host: str) -> Settings:
 
 @contextmanager
 def serving_pages(
-    db: Path | None, url: str | None, settings: Settings, port: int = 0
+    db: Path | None,
+    url: str | None,
+    settings: Settings,
+    port: int = 0,
+    lake: str | None = None,
+    since: datetime | None = None,
 ) -> Iterator[str]:
     """Gives their address. They have the tokens and the certificate that a collector would."""
     ip, tls = resolve(settings.host), checked_tls(settings.tls_cert, settings.tls_key)
     access = access_at(ip, settings, receives=False)
-    opener = partial(_opened, db if url else store_path(db), url, is_guarded=not access.is_open)
-    with opener() as store:
-        store.sql("SELECT 1")
-    with closing(_Shared(opener)) as shared, listen(ip, port, "HTTP") as listener:
-        site = Site(shared.borrowed, access, receives=False)
+    source = _of_a_store(db, url, access) if lake is None else _of_a_lake(lake, since)
+    with source as opener, listen(ip, port, "HTTP") as listener:
+        site = Site(opener, access, receives=False, is_a_lake=lake is not None)
         where = authority(reachable(ip), listener.getsockname()[1])
         with serving_http(listener, Starlette(routes=routes(site)), tls):
             yield f"{'https' if tls else 'http'}://{where}"
+
+
+@contextmanager
+def _of_a_lake(url: str, since: datetime | None) -> Iterator[Opener]:
+    from tracejury.collector._of_a_lake import connect_to_lake
+
+    with connect_to_lake(url, since) as lake:
+        yield lambda: nullcontext(lake.no_older_than(_LISTING_LASTS))
+
+
+@contextmanager
+def _of_a_store(db: Path | None, url: str | None, access: Access) -> Iterator[Opener]:
+    opener = partial(_opened, db if url else store_path(db), url, is_guarded=not access.is_open)
+    with opener() as store:
+        store.sql("SELECT 1")
+    with closing(_Shared(opener)) as shared:
+        yield shared.borrowed
 
 
 @contextmanager

@@ -1,14 +1,14 @@
 """Putting stored runs before a gate."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from tracejury.collector import connect
 from tracejury.evaluator import evaluate
 from tracejury.semconv import _standard as standard
 from tracejury.store import Selection
 from tracejury.workflows._gating._gate import Gate
+from tracejury.workflows._sources import opened
 from tracejury.workflows._stored import pending_traces, stored_runs
 
 _LOST = f"""
@@ -21,10 +21,13 @@ GROUP BY trace_id
 """
 
 
-def add_stored(gate: Gate, db: Path | None, url: str | None, selection: Selection) -> None:
+def add_stored(
+    gate: Gate, db: Path | None, url: str | None, lake: str | None, selection: Selection
+) -> None:
     """A run that no scorer has reached is scored here, so that a gate never looks past it."""
     starts = []
-    with connect(db, url=url) as store:
+    # From a day earlier, so that no trace of a selected run is seen in part.
+    with opened(db, url, lake, selection.since and selection.since - timedelta(days=1)) as store:
         pending = pending_traces(store)
         reports = {report.run_id: report for report in store.reports(selection)}
         for run in stored_runs(store, selection, settled=False):

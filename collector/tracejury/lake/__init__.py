@@ -1,0 +1,1 @@
+"""Parquet in a folder or a bucket, which many collectors write and any machine reads."""

@@ -1,0 +1,62 @@
+"""Whoever does the tasks: a Dask cluster, or processes of this machine."""
+
+import logging
+import multiprocessing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from tracejury.collector._crew import Failure
+from tracejury.trajectory import TracejuryError
+
+_Result = TypeVar("_Result")
+_SECONDS_TO_CONNECT = 30
+
+
+@contextmanager
+def hands(dask: str | None, processes: int) -> Iterator[Executor]:
+    if dask:
+        with _cluster(dask) as executor:
+            yield executor
+        return
+    local: Executor = ThreadPoolExecutor(1)
+    if processes:
+        local = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+    try:
+        yield local
+    finally:
+        local.shutdown(cancel_futures=True)
+
+
+def each_done(
+    executor: Executor, task: Callable[..., _Result], calls: Sequence[tuple[Any, ...]]
+) -> Iterator[tuple[int, _Result | Failure]]:
+    """As they end, by index. Dask gives a lost worker's tasks to another."""
+    futures = {executor.submit(task, *arguments): n for n, arguments in enumerate(calls)}
+    for future in as_completed(futures):
+        try:
+            yield futures[future], future.result()
+        except Exception as error:
+            said = str(error) if isinstance(error, TracejuryError) else repr(error)
+            yield futures[future], Failure(f"{said:.600}")
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise TracejuryError("--dask needs the extra: pip install 'tracejury[dask]'") from None
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TracejuryError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            logging.getLogger("tracejury.options").warning("the cluster has no workers yet")
+        executor = client.get_executor(pure=False)
+        try:
+            yield executor
+        finally:
+            executor.shutdown(wait=False)

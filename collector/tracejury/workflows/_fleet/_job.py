@@ -1,0 +1,120 @@
+"""Some traces of a lake, put in a store of their own and scored there as on one machine."""
+
+import math
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow.dataset as ds
+
+from tracejury.collector._direct import Direct
+from tracejury.collector._judge import Brief
+from tracejury.collector._workers import make_crew
+from tracejury.lake._layout import Lake, Partition
+from tracejury.lake._parquet import among, data_set, despite_compaction
+from tracejury.lake._results import publish_results, results_of
+from tracejury.lake._tables import RESULTS, TELEMETRY, to_store
+from tracejury.store._database import Share
+from tracejury.store._replace import Change
+from tracejury.store._statements import AMONG, Cursor, change
+from tracejury.store._store import Listener, Store
+from tracejury.workflows._fleet._survey import Trace
+
+_SHARE = Share(memory=250 * 10**6, threads=1)
+_IDENTITY = {"spans": "trace_id, span_id", "logs": "digest, copy"}
+_ARRIVAL = 1
+
+
+@dataclass(frozen=True)
+class Order:
+    """What every job is told."""
+
+    lake: Lake
+    brief: Brief
+    scorers: str
+    """Changes when the plan does."""
+    timeout: float | None = None
+    in_process: bool = False
+    """A budget is counted in one process."""
+
+
+@dataclass
+class Done(Listener):
+    runs: set[str] = field(default_factory=set)
+    failures: dict[str, str] = field(default_factory=dict)
+    """By trace."""
+
+    def scored(self, changes: Sequence[Change]) -> None:
+        self.runs.update(each.rows.run_id for each in changes if each.rows.run["digest"])
+
+
+def score(order: Order, traces: list[Trace]) -> Done:
+    """It can be done twice, or cut short: a batch counts whole or not at all, and only one does."""
+    lake, by_id, done = order.lake, {each.id: each for each in traces}, Done()
+    with (
+        tempfile.TemporaryDirectory(prefix="tracejury-") as folder,
+        Store(Path(folder, "job.duckdb"), create=True, share=_SHARE) as store,
+        closing(make_crew(order.brief, int(not order.in_process), order.timeout)) as crew,
+    ):
+        despite_compaction(lambda: _load(store, lake, traces))
+        store.listener = done
+        Direct(store).score_with(crew, math.inf)
+        with store.database.snapshot() as cursor:
+            query = "SELECT trace_id, reason FROM unscored WHERE state = 'failed'"
+            done.failures = dict(cursor.execute(query).fetchall())
+            # As on one machine, a scorer that fails takes away no report.
+            fresh = [it.id for it in traces if not (it.id in done.failures and it.is_covered)]
+            results = results_of(
+                cursor,
+                lake,
+                fresh,
+                lambda trace: {
+                    "made_by": "rescore",
+                    "_scorers": order.scorers,
+                    "_ties": by_id[trace].ties,
+                    "_reaches_from": by_id[trace].reaches_from,
+                },
+            )
+    publish_results(lake, results)
+    return done
+
+
+def _load(store: Store, lake: Lake, traces: list[Trace]) -> None:
+    ids = [each.id for each in traces]
+    places = {Partition(at, lake.layout.bucket_of(it.id)) for it in traces for at in it.periods}
+    arrival = f", {_ARRIVAL} AS arrival, 0 AS received_at, true AS settled"
+    with store.database.writing() as cursor:
+        for table in TELEMETRY:
+            rows = data_set(lake, table, lake.batches_in(table, places))
+            _insert(cursor, table, rows.filter(among("trace_id", ids)), arrival)
+            firsts = f"SELECT min(rowid) FROM _store.{table} GROUP BY {_IDENTITY[table]}"
+            change(cursor, f"DELETE FROM _store.{table} WHERE rowid NOT IN ({firsts})")
+        _load_results(cursor, lake, traces)
+    store.backlog.last_arrival = _ARRIVAL
+
+
+def _load_results(cursor: Cursor, lake: Lake, traces: list[Trace]) -> None:
+    """With them, a run that is as it was keeps its report, though its conversation has gone on."""
+    kept = {(batch, each.id) for each in traces for batch in each.kept}
+    for batch in {batch for batch, _ in kept}:
+        own = among("_trace", [trace for where, trace in kept if where == batch])
+        for table in RESULTS[:-1]:
+            _insert(cursor, table, data_set(lake, table, [batch]).filter(own))
+    change(
+        cursor,
+        f"""UPDATE _store.runs SET saved_after = if(
+                EXISTS (FROM unnest(trace_ids) AS own(trace_id) WHERE trace_id {AMONG}),
+                NULL, {_ARRIVAL})
+            WHERE saved_after IS NOT NULL""",
+        [each.id for each in traces if not each.is_covered],
+    )
+
+
+def _insert(cursor: Cursor, table: str, rows: ds.Dataset, more: str = "") -> None:
+    cursor.register("incoming", rows)
+    change(
+        cursor, f"INSERT INTO _store.{table} BY NAME SELECT {to_store(table)}{more} FROM incoming"
+    )
+    cursor.unregister("incoming")
