@@ -30,7 +30,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
 	test-docs test-stress test-deploy test-acceptance test-browser accuracy accuracy-entailment \
-	test-cluster bench bench-pages bench-lake picture lint semconv recipes cldr constraints framework-pins
+	test-cluster bench bench-pages bench-lake picture lint api semconv recipes cldr constraints framework-pins
 .DELETE_ON_ERROR:
 
 # For a target PREFIX/bin/PROGRAM.
@@ -177,6 +177,9 @@ framework-pins: | $(UV)
 
 semconv: setup
 	$(BIN)/python scripts/generate_semconv.py
+
+api: setup
+	$(BIN)/python -m scripts.api
 
 recipes: setup
 	$(BIN)/python scripts/generate_recipes.py
