@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
@@ -36,17 +36,21 @@ class OwnScorer:
         function = _load(self.source) if isinstance(self.source, str) else self.source
         # Copies, since what it changes would reach the other scorers and the store.
         given = (run.model_copy(deep=True), case.model_copy(deep=True))
-        # What it prints is no result of ours. The stream is shared, so other threads leave it be.
-        is_main = threading.current_thread() is threading.main_thread()
-        with redirect_stdout(sys.stderr) if is_main else nullcontext():
+        with _printing_aside():
             returned = function(*given[: _arity(function)])
-        if inspect.iscoroutine(returned):
-            with ThreadPoolExecutor(1) as thread:  # This one may have a loop running.
-                returned = thread.submit(asyncio.run, returned).result()
+            if inspect.iscoroutine(returned):
+                with ThreadPoolExecutor(1) as thread:  # This one may have a loop running.
+                    returned = thread.submit(asyncio.run, returned).result()
         outcome = _outcome(returned)
         for finding in outcome.findings:
             _check(finding, run, case)
         return outcome
+
+
+def _printing_aside() -> AbstractContextManager[object]:
+    """What a scorer prints is no result of ours. The stream is shared: other threads leave it."""
+    is_main = threading.current_thread() is threading.main_thread()
+    return redirect_stdout(sys.stderr) if is_main else nullcontext()
 
 
 def own_scorers(sources: Sources) -> list[OwnScorer]:
@@ -81,9 +85,9 @@ def is_file(place: str) -> bool:
 def _load(source: str) -> Any:
     place, _, attribute = source.rpartition(":")
     try:
-        return getattr(
-            _run_file(place) if is_file(place) else pkgutil.resolve_name(place), attribute
-        )
+        with _printing_aside():
+            module = _run_file(place) if is_file(place) else pkgutil.resolve_name(place)
+        return getattr(module, attribute)
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
         raise UsageError(f"cannot load the scorer {source}: {cause}") from error
