@@ -42,8 +42,12 @@ def artifact(
             help="Such as report, brd, code or runbook, or a rubric pack of your own.",
         ),
     ],
-    role: Annotated[str | None, typer.Option(help="Who wrote it, for the jury.")] = None,
-    business_case: Annotated[str | None, typer.Option(help="What it is for, for the jury.")] = None,
+    role: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Who wrote it, for the jury.")
+    ] = None,
+    business_case: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What it is for, for the jury.")
+    ] = None,
     domain_knowledge_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The ground truth: a folder, or one file.")
     ] = None,

@@ -9,7 +9,7 @@ import typer
 
 from tracejury.cli._exit import Exit
 from tracejury.cli._key import stopping_at_bad_input
-from tracejury.cli._options import Format, OutputFormat
+from tracejury.cli._options import Format, Output, OutputFormat
 from tracejury.cli._output import complain, print_json, stdout
 from tracejury.writers._plain import one_line
 
@@ -31,6 +31,7 @@ Keys = Annotated[
     list[str] | None,
     typer.Option(
         "--key",
+        metavar="KEY|FILE",
         help="A public key to trust, or a file with one; repeat it for several. "
         "Without it, only your own default ledger key is trusted.",
     ),
@@ -63,10 +64,7 @@ def replay(path: Source, keys: Keys = None, output_format: Format = OutputFormat
 def export(
     path: Source,
     keys: Keys = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", dir_okay=False, help="Write here, not to standard output."),
-    ] = None,
+    output: Output = None,
     output_format: Format = OutputFormat.TEXT,
 ) -> None:
     """Verify and replay a ledger, and write it with the results as one JSON file."""

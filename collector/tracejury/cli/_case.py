@@ -10,7 +10,7 @@ from tracejury.cli._exit import worst
 from tracejury.cli._options import Db, Url
 from tracejury.cli._output import Outcome, complain, print_bytes
 
-case = typer.Typer(no_args_is_help=True, help="Make cases.")
+case = typer.Typer(no_args_is_help=True, help="Make a test case from a run.")
 
 
 @case.command("from")
@@ -18,7 +18,13 @@ def case_from(
     run: Annotated[str, typer.Argument(help="A stored run's id, or a file that holds one run.")],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", dir_okay=False, help="A new file, not standard output."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            dir_okay=False,
+            help="A new file, not standard output.",
+        ),
     ] = None,
     db: Db = None,
     url: Url = None,

@@ -2,14 +2,13 @@
 
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tracejury.cli import _selecting as selecting
 from tracejury.cli._exit import worst
-from tracejury.cli._options import Db, Url
+from tracejury.cli._options import Db, Output, Url
 from tracejury.cli._output import Outcome, complain, print_bytes
 
 
@@ -22,10 +21,7 @@ class Encoding(StrEnum):
 
 def export_runs(
     names: selecting.Names = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", dir_okay=False, help="Write here, not to standard output."),
-    ] = None,
+    output: Output = None,
     encoding: Annotated[
         Encoding,
         typer.Option(

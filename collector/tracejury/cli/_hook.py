@@ -54,10 +54,10 @@ def _parser() -> argparse.ArgumentParser:
     ):
         kind = _path if value == "FILE" else str
         add(flag, action="append", type=kind, metavar=value, help=f"{about} Repeatable.")
-    add("--workspace", type=_path, metavar="FOLDER", help="By default, the agent's project.")
+    add("--workspace", type=_path, metavar="DIR", help="By default, the agent's project.")
     add("--refuse-on", type=str.lower, choices=SEVERITIES, help="The least that refuses: high.")
     add("--budget", type=_path, metavar="FILE", help="Hold each session to this YAML budget.")
-    add("--tool", choices=AGENTS, metavar="AGENT", help="Whose protocol. By default, detected.")
+    add("--tool", choices=AGENTS, metavar="NAME", help="Whose protocol. By default, detected.")
     return parser
 
 

@@ -1,12 +1,13 @@
 """`tracejury import`."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from tracejury.cli._exit import worst
-from tracejury.cli._options import Db, Url
-from tracejury.cli._output import Outcome, complain, stdout
+from tracejury.cli._options import Db, Format, OutputFormat, Url
+from tracejury.cli._output import Outcome, complain, print_json, stdout
 
 
 def import_runs(
@@ -19,6 +20,7 @@ def import_runs(
     no_score: Annotated[
         bool, typer.Option("--no-score", help="Only store, and leave scoring to a collector.")
     ] = False,
+    output: Format = OutputFormat.TEXT,
 ) -> None:
     """Store traces and chats, and score their runs. Importing a file twice changes nothing.
 
@@ -29,7 +31,9 @@ def import_runs(
 
     outcome = Outcome()
     read = import_files(Inputs(names, outcome.problem, complain), db, url, score=not no_score)
-    if read.spans or read.log_records:
+    if output is OutputFormat.JSON:
+        print_json(asdict(read))
+    elif read.spans or read.log_records:
         done = "Stored" if no_score else "Stored and scored"
         stdout.print(f"{done}: spans {read.spans}, log records {read.log_records}")
     raise typer.Exit(worst(outcome.codes))

@@ -11,11 +11,23 @@ from tracejury.cli._output import kept_for_a_document
 
 Db = Annotated[
     Path | None,
-    typer.Option(help="The store's file, whether or not a collector holds it.", dir_okay=False),
+    typer.Option(
+        metavar="PATH",
+        help="The store's file, whether or not a collector holds it.",
+        dir_okay=False,
+    ),
 ]
 Url = Annotated[
     str | None,
-    typer.Option(help="A collector's HTTP address. TRACEJURY_TOKEN holds its token."),
+    typer.Option(
+        metavar="URL", help="A collector's HTTP address. TRACEJURY_TOKEN holds its token."
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", dir_okay=False, help="Write here, not to standard output."
+    ),
 ]
 CaseFile = Annotated[
     Path | None,

@@ -24,7 +24,9 @@ File = Annotated[Path, typer.Argument(help="The pool's file.")]
 @pool.command()
 def status(
     path: File,
-    of: Annotated[str | None, typer.Option(help="One conversation, user or tenant.")] = None,
+    of: Annotated[
+        str | None, typer.Option(metavar="ID", help="One conversation, user or tenant.")
+    ] = None,
     output: Format = OutputFormat.TEXT,
 ) -> None:
     """Show a pool's limits and use. Exits 1 if it is halted."""
@@ -37,7 +39,9 @@ def status(
 @pool.command()
 def halt(
     path: File,
-    reason: Annotated[str, typer.Option(help="What each halted run is told.")] = "by an operator",
+    reason: Annotated[
+        str, typer.Option(metavar="TEXT", help="What each halted run is told.")
+    ] = "by an operator",
     output: Format = OutputFormat.TEXT,
 ) -> None:
     """Stop every agent of a pool at its next step."""
@@ -50,9 +54,12 @@ def halt(
 @pool.command()
 def resume(
     path: File,
-    key: Annotated[Path | None, typer.Option(help="The operator's private key, as PEM.")] = None,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The operator's private key, as PEM.")
+    ] = None,
     token: Annotated[
-        str | None, typer.Option(help="Or that key's signature of the challenge, in hex.")
+        str | None,
+        typer.Option(metavar="HEX", help="Or that key's signature of the challenge, in hex."),
     ] = None,
     output: Format = OutputFormat.TEXT,
 ) -> None:

@@ -56,7 +56,10 @@ def prove(
         float, _stopping(metavar="SECONDS", help="For each step that sets none.")
     ] = 300,
     report_path: Annotated[
-        Path | None, _reporting(metavar="FILE", dir_okay=False, help="Write the report here.")
+        Path | None,
+        _reporting(
+            "--json", "--report-path", metavar="FILE", dir_okay=False, help="Write the report here."
+        ),
     ] = None,
     report_mode: Annotated[
         ReportMode,

@@ -13,13 +13,25 @@ from tracejury.writers._plain import one_line
 
 releases = typer.Typer(no_args_is_help=True, help="Read the gate's past decisions, and sign off.")
 
+ReleaseId = Annotated[
+    str, typer.Argument(metavar="ID", help="A decision's id, from `releases list`.")
+]
+Agent = Annotated[str, typer.Option(metavar="NAME", help="The agent's name.")]
+
 
 @releases.command("list")
 def list_releases(
-    agent: Annotated[str | None, typer.Option(metavar="NAME")] = None,
-    agent_version: Annotated[str | None, typer.Option(metavar="NAME")] = None,
-    env: Annotated[str | None, typer.Option(metavar="NAME")] = None,
-    limit: Annotated[int, typer.Option(metavar="N", min=1, max=1_000)] = 20,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent's.")] = None,
+    agent_version: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this version's.")
+    ] = None,
+    env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this environment's.")
+    ] = None,
+    last: Annotated[
+        int,
+        typer.Option("--last", "--limit", metavar="N", min=1, max=1_000, help="How many to list."),
+    ] = 20,
     output: Format = OutputFormat.TEXT,
     db: Db = None,
     url: Url = None,
@@ -33,7 +45,7 @@ def list_releases(
 
     wanted = Release(agent=agent, agent_version=agent_version, environment=env)
     with connect(db, url=url) as store:
-        decisions = store._ask(LIST, Listing(wanted, limit))
+        decisions = store._ask(LIST, Listing(wanted, last))
         agents = {each.release.agent or "" for each in decisions}
         sign_offs = [it for each in agents for it in store._ask(DOSSIER, each).sign_offs]
     if not decisions:
@@ -47,7 +59,7 @@ def list_releases(
 
 @releases.command()
 def show(
-    release_id: Annotated[str, typer.Argument(metavar="ID")],
+    release_id: ReleaseId,
     output: FormatOrHtml = ReportFormat.TEXT,
     whole: All = False,
     db: Db = None,
@@ -64,9 +76,7 @@ def show(
 
 
 @releases.command()
-def forget_evidence(
-    release_id: Annotated[str, typer.Argument(metavar="ID")], db: Db = None, url: Url = None
-) -> None:
+def forget_evidence(release_id: ReleaseId, db: Db = None, url: Url = None) -> None:
     """Erase the runs' text from a stored decision. The decision itself stays."""
     from tracejury.collector import connect
     from tracejury.collector._history import FORGET
@@ -77,10 +87,14 @@ def forget_evidence(
 
 @releases.command()
 def sign_off(
-    agent: Annotated[str, typer.Option(metavar="NAME")],
-    agent_version: Annotated[str, typer.Option(metavar="NAME")],
+    agent: Agent,
+    agent_version: Annotated[
+        str, typer.Option(metavar="NAME", help="The version that was reviewed.")
+    ],
     by: Annotated[str, typer.Option(metavar="PERSON", help="Who answers for it.")],
-    note: Annotated[str | None, typer.Option(metavar="TEXT")] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Kept with the sign-off.")
+    ] = None,
     output: Format = OutputFormat.TEXT,
     db: Db = None,
     url: Url = None,
@@ -102,7 +116,7 @@ def sign_off(
 
 @releases.command()
 def profile(
-    agent: Annotated[str, typer.Option(metavar="NAME")],
+    agent: Agent,
     file: Annotated[Path | None, typer.Argument(help="A governance profile to store.")] = None,
     output: Format = OutputFormat.TEXT,
     db: Db = None,

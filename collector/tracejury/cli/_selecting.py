@@ -29,12 +29,18 @@ Names = Annotated[
         show_default=False,
     ),
 ]
-Agent = Annotated[str | None, typer.Option(help="Only this agent's runs.", rich_help_panel=_PANEL)]
+Agent = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this agent's runs.", rich_help_panel=_PANEL)
+]
 AgentVersion = Annotated[
-    str | None, typer.Option(help="Only this service.version.", rich_help_panel=_PANEL)
+    str | None,
+    typer.Option(metavar="NAME", help="Only this service.version.", rich_help_panel=_PANEL),
 ]
 Env = Annotated[
-    str | None, typer.Option(help="Only this deployment.environment.name.", rich_help_panel=_PANEL)
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Only this deployment.environment.name.", rich_help_panel=_PANEL
+    ),
 ]
 Since = Annotated[
     datetime | None,

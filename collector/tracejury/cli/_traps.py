@@ -31,7 +31,7 @@ TrapPacks = Annotated[
 
 @traps.command("list")
 def list_traps(
-    family: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    family: Annotated[str | None, typer.Option(metavar="NAME", help="Only this family.")] = None,
     domain: Annotated[
         str | None, typer.Option(metavar="NAME", help="Its traps, and the universal ones.")
     ] = None,
@@ -55,7 +55,7 @@ def list_traps(
 
 @traps.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="NAME")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="As `traps list` gives it.")],
     extra_traps: ExtraTraps = None,
     trap_packs: TrapPacks = None,
     output: Format = OutputFormat.TEXT,
@@ -79,16 +79,23 @@ def validate(
         list[Path] | None, typer.Argument(metavar="FILE|DIR...", help="The library by default.")
     ] = None,
     trap_packs: TrapPacks = None,
+    output: Format = OutputFormat.TEXT,
 ) -> None:
     """Read traps, and try their checks on their examples and on a refusal. Exits 1 at a fault."""
+    from tracejury.trajectory import TracejuryError
     from tracejury.traps._library import LIBRARY, names_in, pack_folder
     from tracejury.traps._validation import validate_all
 
+    if missing := [place for place in places or () if not place.exists()]:
+        raise TracejuryError(f"{missing[0]}: No such file or directory")
     packs = map(pack_folder, names_in(trap_packs or ()))
     sound, faults = validate_all([*(places or ()), *packs] or [LIBRARY])
     for fault in faults:
         complain(fault)
-    stdout.print(f"Sound traps: {sound}; faults: {len(faults)}.")
+    if output is OutputFormat.JSON:
+        print_json({"sound": sound, "faults": list(map(str, faults))})
+    else:
+        stdout.print(f"Sound traps: {sound}; faults: {len(faults)}.")
     raise typer.Exit(Exit.FAILED if faults else Exit.FINE)
 
 
