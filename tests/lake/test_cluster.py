@@ -80,7 +80,7 @@ def test_a_fleet_that_loses_parts_gives_the_runs_and_scores_of_one_machine(tmp_p
         command = [*COMMAND, "rescore", "--lake", url, "--dask", address, "--format", "json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as rescoring:
             eventually(lambda: {each.name for each in lake.batches("traces")} - before, 300)
-            eventually(psutil.Process(workers[0].pid).children, 60)
+            eventually(psutil.Process(workers[0].pid).children, 60)  # It has begun a job.
             assert rescoring.poll() is None
             kill(workers[0].pid)
             done = json.loads(rescoring.communicate()[0])

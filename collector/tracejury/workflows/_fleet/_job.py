@@ -1,14 +1,16 @@
 """Some traces of a lake, put in a store of their own and scored there as on one machine."""
 
 import math
+import secrets
 import tempfile
+import threading
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow.dataset as ds
 
+from tracejury.collector._crew import Crew
 from tracejury.collector._direct import Direct
 from tracejury.collector._judge import Brief
 from tracejury.collector._workers import make_crew
@@ -25,6 +27,7 @@ from tracejury.workflows._fleet._survey import Trace
 _SHARE = Share(memory=250 * 10**6, threads=1)
 _IDENTITY = {"spans": "trace_id, span_id", "logs": "digest, copy"}
 _ARRIVAL = 1
+_of_the_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Order:
     timeout: float | None = None
     in_process: bool = False
     """A budget is counted in one process."""
+    id: str = field(default_factory=secrets.token_hex)
 
 
 @dataclass
@@ -56,11 +60,10 @@ def score(order: Order, traces: list[Trace]) -> Done:
     with (
         tempfile.TemporaryDirectory(prefix="tracejury-") as folder,
         Store(Path(folder, "job.duckdb"), create=True, share=_SHARE) as store,
-        closing(make_crew(order.brief, int(not order.in_process), order.timeout)) as crew,
     ):
         despite_compaction(lambda: _load(store, lake, traces))
         store.listener = done
-        Direct(store).score_with(crew, math.inf)
+        Direct(store).score_with(_crew_for(order), math.inf)
         with store.database.snapshot() as cursor:
             query = "SELECT trace_id, reason FROM unscored WHERE state = 'failed'"
             done.failures = dict(cursor.execute(query).fetchall())
@@ -79,6 +82,16 @@ def score(order: Order, traces: list[Trace]) -> Done:
             )
     publish_results(lake, results)
     return done
+
+
+def _crew_for(order: Order) -> Crew:
+    """A process that can crash or hang alone. It is slow to start, so a thread keeps its own."""
+    if getattr(_of_the_thread, "order", None) != order.id:
+        getattr(_of_the_thread, "crew", Crew(order.brief)).close()
+        _of_the_thread.crew = make_crew(order.brief, int(not order.in_process), order.timeout)
+        _of_the_thread.order = order.id
+    crew: Crew = _of_the_thread.crew
+    return crew
 
 
 def _load(store: Store, lake: Lake, traces: list[Trace]) -> None:
