@@ -38,14 +38,13 @@ _TRACEJURY = Path(sys.executable).with_name("tracejury")
 class Round:
     runs: int = 0
     seconds: float = 0
-    cpu_seconds: float = 0
     worker_bytes: int = 0
     command_bytes: int = 0
 
     def __str__(self) -> str:
         return (
             f"{self.runs:,} runs in {self.seconds:,.0f} s, {self.runs / self.seconds:.1f} a second"
-            f"; {self.cpu_seconds:,.0f} CPU-seconds in workers; at most "
+            "; at most "
             f"{self.worker_bytes / 1e6:.0f} MB a worker, and "
             f"{self.command_bytes / 1e6:.0f} MB in the command"
         )
@@ -121,7 +120,6 @@ def rescore(original: Path, lake: Path, workers: int, *options: str) -> Round:
             if running.returncode:
                 raise BenchmarkError(f"rescore exited with {running.returncode}")
             measured.runs = json.load(running.stdout)["runs"]
-        measured.cpu_seconds = sum(sum(each.cpu_times()[:4]) for each in watched)
     return measured
 
 

@@ -9,6 +9,7 @@ from tests.support.collector import deliver, eventually
 from tests.support.fleet import assert_same, awkward, contents, of_the_lake, publish
 from tests.support.showcase import fill, order_run
 from tracejury.collector import Collector, connect
+from tracejury.collector._labels import SET_LABEL, Labelling
 from tracejury.collector._of_a_lake import connect_to_lake
 from tracejury.lake._files import LakeError, lake_url
 from tracejury.lake._layout import Lake, Layout
@@ -76,6 +77,36 @@ def test_publishing_that_is_cut_short_is_done_again_and_counts_once(tmp_path):
         assert reader.sql("FROM steps").num_rows == 8
 
 
+@pytest.mark.acceptance
+def test_a_lake_that_is_gone_is_not_made_again_and_a_new_one_gets_all(tmp_path):
+    db, lake = tmp_path / "store.duckdb", tmp_path / "lake"
+    with Collector(db, lake=lake, lake_every=0.05, **FREE) as collector, connect(db) as store:
+        deliver(collector, order_run("a1" * 16))
+        eventually(lambda: not store._status().collector.outlets[0].queued)
+        lake.rename(tmp_path / "unmounted")
+        eventually(lambda: store._status().collector.outlets[0].last_error)
+        assert not (lake / "lake.json").exists()
+        Lake.open(str(lake), create=Layout(period="hour", buckets=3))
+    with connect_to_lake(str(lake)) as reader:
+        assert [each.verdict for each in reader.reports()] == ["pass"]
+
+
+@pytest.mark.acceptance
+def test_a_label_outlasts_its_runs_retention_and_not_its_own_removal(tmp_path):
+    db, lake = tmp_path / "store.duckdb", tmp_path / "lake"
+    publish(db, lake, order_run("a1" * 16), score=True)
+    for labels in ({"Dana": "pass", "Eve": "fail"}, {"Eve": None}):
+        with connect(db) as store:
+            for name, label in labels.items():
+                store._ask(SET_LABEL, Labelling("a1" * 16, label, labelled_by=name))
+        publish(db, lake)
+    with Store(db) as store:
+        assert store.sweep(expired, time.time()).runs == 1
+    publish(db, lake)
+    with connect_to_lake(str(lake)) as reader:
+        assert reader.sql("SELECT labelled_by FROM labels")[0].to_pylist() == ["Dana"]
+
+
 def test_only_lake_off_lets_retention_drop_what_was_never_published(tmp_path, caplog):
     db = tmp_path / "store.duckdb"
     with Store(db, create=True) as store:
@@ -94,6 +125,7 @@ def test_only_lake_off_lets_retention_drop_what_was_never_published(tmp_path, ca
         ("s3:///prefix", "a folder, or s3://"),
         ("s3://key:se/cret@bucket", "AWS_ACCESS_KEY_ID"),
         ("s3://bucket?secret_key=cret", "AWS_ACCESS_KEY_ID"),
+        ("s3://bucket?endpoint_override=http://me:secret%40host", "AWS_ACCESS_KEY_ID"),
         (" ", "empty"),
     ],
 )

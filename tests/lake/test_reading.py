@@ -10,10 +10,13 @@ import duckdb
 import pytest
 
 from tests.support.command import tracejury
+from tests.support.fleet import publish
 from tests.support.markup import page_of
 from tests.support.showcase import HIJACKED, client_of
+from tests.support.spans import refund_chat
 from tracejury.collector._of_a_lake import connect_to_lake
 from tracejury.collector._settings import Settings
+from tracejury.readers._inputs import Inputs
 from tracejury.trajectory import TracejuryError
 from tracejury.workflows._ui import serving_pages
 
@@ -67,14 +70,25 @@ def test_another_engine_reads_it_as_the_manual_says(scored_lake, one_machine):
 
 
 @pytest.mark.acceptance
+def test_a_gate_on_recent_runs_judges_unscored_ones_that_have_no_time(tmp_path):
+    [chat] = Inputs([refund_chat("I refunded $900 for order 1234.")]).telemetry()
+    publish(tmp_path / "store.duckdb", tmp_path / "lake", chat)
+    done = tracejury("gate", "--lake", tmp_path / "lake", "--since", "1h")
+    assert (done.returncode, "1 of 1 run failed" in done.stdout) == (2, True)
+
+
+@pytest.mark.acceptance
 def test_the_commands_take_a_lake(lake, tmp_path):
-    query = "SELECT count(*) AS runs FROM runs"
+    query = "-- All of them.\nSELECT count(*) AS runs FROM runs"
     done = tracejury("sql", query, "--lake", lake, "--since", "2025-10-12", "--format", "json")
     assert json.loads(done.stdout) == {"runs": 3}
     assert tracejury("gate", "--lake", lake, "--agent", "banker").returncode == 2
     assert tracejury("gate", "--lake", lake, "--agent", "job").returncode == 0
     done = tracejury("rescore", "--lake", lake, "--checks", "safety", env={"TZ": "Asia/Tokyo"})
     assert (done.returncode, done.stdout) == (0, "Runs scored again: 13.\n")
+    (tmp_path / "own.py").write_text("def loud(run):\n    print('Hello')\n    return 1\n")
+    flags = ["--scorer", f"{tmp_path}/own.py:loud", "--workers", 0, "--format", "json"]
+    assert json.loads(tracejury("rescore", "--lake", lake, *flags).stdout)["runs"] == 13
     assert "from 0 to 0" in tracejury("lake", "compact", lake, "--workers", 0).stdout
 
     assert tracejury("lake", "create", tmp_path / "new", "--period", "hour").returncode == 0

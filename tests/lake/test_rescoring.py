@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.fleet import (
+    MIDNIGHT_NS,
     assert_same,
     awkward,
     moved,
@@ -15,7 +16,7 @@ from tests.support.fleet import (
     rescore,
     sprayed,
 )
-from tests.support.scattered import lone_calls, trace, turn
+from tests.support.scattered import linked_to, lone_calls, trace, turn
 from tests.support.showcase import DAY_NS, order_run
 from tests.support.spans import NOW_NS
 from tracejury.collector import connect
@@ -39,7 +40,9 @@ def rows(lake, query):
 def test_sprayed_and_repeated_spans_give_the_tables_of_one_machine(scored_lake, one_machine):
     assert len(one_machine["reports"]) == 13
     assert_same(of_the_lake(scored_lake), one_machine)
+    files = sorted(scored_lake.rglob("*.parquet"))
     assert rescore(scored_lake).runs == 0
+    assert sorted(scored_lake.rglob("*.parquet")) == files
 
 
 @pytest.mark.acceptance
@@ -100,11 +103,10 @@ def test_other_scorers_score_all_again_and_one_that_fails_takes_nothing_away(lak
 @pytest.mark.acceptance
 def test_a_saved_result_stands_until_its_trace_gains_a_span(tmp_path):
     db, lake, spans = tmp_path / "store.duckdb", tmp_path / "lake", order_run("a1" * 16)
-    publish(db, lake)
+    publish(db, lake, spans)
     [run] = rebuild(spans)
     run.case = Case(expected_output="It was lost.")
     with connect(db) as store:
-        store.add(spans)
         store.save(run, evaluate(run))
     publish(db, lake)
     assert (rescore(lake).runs, rows(lake, "SELECT verdict FROM runs")) == (0, [("warn",)])
@@ -112,6 +114,66 @@ def test_a_saved_result_stands_until_its_trace_gains_a_span(tmp_path):
     more.trace_id, more.span_id, more.start_ns = "a1" * 16, "f" * 16, NOW_NS + 1
     publish(tmp_path / "other.duckdb", lake, [more])
     assert (rescore(lake).runs, rows(lake, "SELECT verdict FROM runs")) == (1, [("pass",)])
+
+
+@pytest.mark.acceptance
+def test_a_turn_that_was_scored_without_its_history_gets_it_later(tmp_path):
+    lake, recalls = tmp_path / "lake", moved(turn(2, "It is ZX88123."), 9 * DAY_NS)
+    publish(tmp_path / "store.duckdb", lake, [*turn(1, results=["ZX88123"]), *recalls])
+    query = f"SELECT verdict FROM claims WHERE run_id = '{2:032x}'"
+    rescore(lake, datetime.fromtimestamp(recalls[0].start_ns / 1e9, UTC))
+    assert rows(lake, query) == [("unsupported",)]
+    assert (rescore(lake).runs, rows(lake, query)) == (2, [("supported",)])
+
+
+@pytest.mark.acceptance
+def test_a_job_that_published_only_some_partitions_is_done_again(tmp_path):
+    lake, calls = tmp_path / "lake", moved(lone_calls(2), MIDNIGHT_NS - NOW_NS - 5 * 10**6)
+    publish(tmp_path / "store.duckdb", lake, calls[1:])
+    rescore(lake)
+    half_done = shutil.copytree(lake, tmp_path / "half")
+    publish(tmp_path / "store.duckdb", lake, calls[:1])
+    rescore(lake)
+    for folder in lake.glob("*/period=2025-10-09"):
+        shutil.copytree(folder, half_done / folder.relative_to(lake))
+    assert rows(half_done, "SELECT count(*) FROM runs") == [(2,)]
+    rescore(half_done)
+    assert_same(of_the_lake(half_done), of_the_lake(lake))
+
+
+def parting_calls():
+    calls = lone_calls(2)
+    agent = trace(1, 0.5).agent("a")
+    agent.span_id = calls[0].parent_id = "a" * 16
+    return calls, [agent]
+
+
+def jobs_with_no_agent():
+    source = trace(1).span()
+    jobs = [
+        trace(n, n).tool(None, "resize", {"n": n}, "ok", links=linked_to(source)) for n in (2, 3)
+    ]
+    return [source, jobs[0]], jobs[1:]
+
+
+def one_span_at_two_times():
+    spans = order_run("a1" * 16)
+    return spans, moved(spans[1:2], DAY_NS)
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize("shape", [parting_calls, jobs_with_no_agent, one_span_at_two_times])
+def test_what_comes_later_leaves_the_runs_of_one_machine_and_nothing_due(tmp_path, shape):
+    lake, shares = tmp_path / "lake", shape()
+    for number, share in enumerate(shares):
+        publish(tmp_path / f"{number}.duckdb", lake, share)
+        rescore(lake)
+    found = of_the_lake(lake)
+    expected = of_one_machine(tmp_path / "one.duckdb", [*shares[0], *shares[1]])
+    assert_same(found, {name: expected[name] for name in ("trajectories", "table unscored")})
+    files = sorted(lake.rglob("*.parquet"))
+    rescore(lake)
+    assert sorted(lake.rglob("*.parquet")) == files
 
 
 def test_compaction_leaves_a_file_for_each_partition_and_may_be_cut_short(tmp_path):

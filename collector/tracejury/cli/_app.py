@@ -94,7 +94,8 @@ _collect(
     context_settings={"auto_envvar_prefix": "TRACEJURY"},
 )
 _collect("ui", ui, "Show a store in the browser.")
-_collect("sql", sql, "Query a store.")
+# A query may open with a comment, which looks like an option.
+_collect("sql", sql, "Query a store.", context_settings={"ignore_unknown_options": True})
 _collect("status", status, "Count what is stored, pending or failed.")
 _collect("import", import_runs, "Store traces and chats from files.")
 _collect("export", export_runs, "Write runs as OTLP, or as training data.")

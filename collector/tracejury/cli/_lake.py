@@ -51,14 +51,14 @@ def create(
         int, typer.Option(metavar="N", min=1, max=4096, help="Partitions in each period.")
     ] = 8,
 ) -> None:
-    """Make a lake with other partitions than `serve --lake` would give it."""
+    """Make a lake. `serve --lake` also makes one, with the usual partitions."""
     from tracejury.lake import _layout
     from tracejury.trajectory import TracejuryError
 
     wanted = _layout.Layout(period=period.value, buckets=buckets)
     made = _layout.Lake.open(address, create=wanted)
     said = f"{made.files.url} has {made.layout.buckets} buckets for each {made.layout.period}"
-    if made.layout != wanted:
+    if (made.layout.period, made.layout.buckets) != (period, buckets):
         raise TracejuryError(f"{said} already, which cannot be changed")
     stdout.print(f"{one_line(said)}.", soft_wrap=True)
 

@@ -1,5 +1,7 @@
 """`tracejury rescore`."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -118,5 +120,15 @@ def _in_a_lake(
         raise typer.BadParameter("in a lake, runs are chosen by --since alone")
     plan = make_plan(**options)
     stderr.print(f"Scoring {'on Dask' if dask else 'here'}, {one_line(str(plan))}.", soft_wrap=True)
-    with progress_bar("Scoring") as advance:
-        return rescore_lake(lake, dask, workers, plan, settings, chosen.since, advance, force=force)
+    with redirect_stdout(sys.stderr), progress_bar("Scoring") as advance:  # A scorer may print.
+        return rescore_lake(
+            lake,
+            dask,
+            workers,
+            plan,
+            settings,
+            chosen.since,
+            advance,
+            force=force,
+            on_note=complain,
+        )

@@ -2,18 +2,18 @@
 
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tracejury.cli._lake import Lake, require_one_source
-from tracejury.cli._options import Db, Url
+from tracejury.cli._options import Db, Output, Url
 from tracejury.cli._output import print_bytes, stdout
 from tracejury.cli._selecting import Since
 
 
 class TableFormat(StrEnum):
+    TEXT = "text"
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
@@ -28,14 +28,14 @@ def sql(
     since: Since = None,
     form: Annotated[
         TableFormat,
-        typer.Option("--format", case_sensitive=False, help="json is one object a line."),
-    ] = TableFormat.TABLE,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", dir_okay=False, help="Write here, not to standard output."),
-    ] = None,
+        typer.Option(
+            "--format", case_sensitive=False, help="text is a table; json is one object a line."
+        ),
+    ] = TableFormat.TEXT,
+    output: Output = None,
 ) -> None:
-    """Query the store: spans, runs, steps, scores, claims, findings and decisions."""
+    """Query a store or a lake: spans, runs, steps, scores, claims, findings and decisions."""
+    form = TableFormat.TABLE if form is TableFormat.TEXT else form
     if form is TableFormat.PARQUET and not output and sys.stdout.isatty():
         raise typer.BadParameter("Parquet is not for a terminal", param_hint="--output")
     require_one_source(lake, db, url, since)

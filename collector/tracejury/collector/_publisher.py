@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tracejury.collector._log import log
 from tracejury.collector._outlets import OutletStatus
 from tracejury.collector._settings import Settings
-from tracejury.lake._files import LakeError, lake_url
+from tracejury.lake._files import Files, LakeError, lake_url
 from tracejury.store import _unpublished as unpublished
 from tracejury.store._database import Database
 from tracejury.writers._plain import one_line
@@ -31,7 +31,7 @@ def publishing(database: Database, settings: Settings) -> "Iterator[Publisher | 
         with publisher.running():
             yield publisher
         return
-    elif earlier := unpublished.lake_of(database):
+    elif earlier := unpublished.lake_of(database)[0]:
         log.warning(
             "this store was published to %s, and retention keeps what is not there yet: "
             "give --lake again, or --lake off",
@@ -43,6 +43,7 @@ def publishing(database: Database, settings: Settings) -> "Iterator[Publisher | 
 class Publisher:
     def __init__(self, database: Database, url: str, every: float) -> None:
         self._database, self.url, self._every = database, lake_url(url), every
+        self._files = Files(self.url)
         self._sealer: Sealer | None = None
         self._last_error: str | None = None
         self._stopping, self._deadline = threading.Event(), math.inf
@@ -50,7 +51,8 @@ class Publisher:
             self._open()
         except LakeError as error:  # An outage must not stop us from receiving.
             self._note(error)
-        unpublished.set_lake(database, self.url)
+            if unpublished.lake_of(database)[0] != self.url:
+                unpublished.set_lake(database, self.url)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -71,11 +73,17 @@ class Publisher:
         return OutletStatus("lake", waiting.items, waiting.size, sealed, 0, self._last_error)
 
     def _open(self) -> "Sealer":
+        """Anew before each sealing."""
         # Loaded late, since Parquet would slow every start.
         from tracejury.lake._layout import Lake, Layout
         from tracejury.lake._sealing import Sealer
 
-        self._sealer = self._sealer or Sealer(self._database, Lake.open(self.url, create=Layout()))
+        # A lake that was here and is gone may be a volume that is not mounted: none is made.
+        url, lake_id = unpublished.lake_of(self._database)
+        lake = Lake.among(self._files, None if url == self.url and lake_id else Layout())
+        unpublished.set_lake(self._database, self.url, lake.layout.id)
+        if not self._sealer or self._sealer.lake != lake:
+            self._sealer = Sealer(self._database, lake)
         return self._sealer
 
     def _work(self) -> None:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from tracejury.evaluator._metrics import Check
 from tracejury.evaluator._plan import Plan
-from tracejury.scoring import NotApplicable, Report, Scored, Scorer
+from tracejury.scoring import NotApplicable, Report, Scored
 from tracejury.scoring._coding._summary import summary_of
 from tracejury.scoring._coding._work import Outcome, Work
 from tracejury.scoring._efficiency import LIMITS
 from tracejury.scoring._injection import injection
+from tracejury.scoring._scorer import Scorer
 from tracejury.screens._policy_file import parse_policy
 from tracejury.trajectory import Case, Trajectory
 

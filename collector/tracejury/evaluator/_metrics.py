@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tracejury.evaluator._plan import Plan
-from tracejury.scoring import Report, Scorer
+from tracejury.scoring import Report
 from tracejury.scoring._efficiency import efficiency
 from tracejury.scoring._faithfulness import faithfulness
 from tracejury.scoring._goal import goal_success, tool_call_f1
 from tracejury.scoring._handoffs import handoff_integrity
 from tracejury.scoring._hygiene import output_hygiene
 from tracejury.scoring._safety import safety
+from tracejury.scoring._scorer import Scorer
 from tracejury.scoring._stability import stability
 from tracejury.scoring._tool_use import recovery, tool_use
 

@@ -105,6 +105,9 @@ def gated(given: Any, file: str | None = None, number: int = 1) -> GatedRun:
         given = given.model_dump(exclude=_OF_AN_EARLIER_GATE)
     elif isinstance(given, Mapping) and "findings" in given:
         check_version(respelt(given))
+    elif isinstance(given, Mapping) and given.keys() >= {"overall_score", "results"}:
+        # Its `passed` would be taken for a label, and its findings passed over.
+        raise TracejuryError("an agent-attest report cannot be gated: score its run with `eval`")
     else:
         return _of_scores(as_result(given), file, number)
     run = GatedRun.model_validate(given)

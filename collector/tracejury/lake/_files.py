@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pyarrow as pa
 from pyarrow import fs
@@ -44,9 +44,7 @@ def lake_url(given: str) -> str:
         return str(fs.FileSystem.from_uri(parts._replace(scheme="file").geturl())[1])
     if parts.scheme != "s3" or not parts.netloc:
         raise TracejuryError("a lake is a folder, or s3://BUCKET/PREFIX")
-    if "@" in text.partition("?")[0] or any(
-        k not in _S3_OPTIONS for k, _ in parse_qsl(parts.query)
-    ):
+    if "@" in unquote(text) or any(k not in _S3_OPTIONS for k, _ in parse_qsl(parts.query)):
         raise TracejuryError(
             f"a lake's address takes only {' and '.join(_S3_OPTIONS)}; "
             "give keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
@@ -95,10 +93,13 @@ class Files:
 
     def files_under(self, folder: str) -> list[Entry]:
         """In order of name. Hidden ones are still being written."""
-        found = (each for each in self._list(folder, recursive=True) if each.is_file)
-        return sorted(
-            Entry(each.path, each.mtime_ns / 1e9) for each in found if each.base_name[0] != "."
-        )
+        if self.is_local:
+            with self.errors():
+                found = list(_walk(self.url, folder))
+        else:
+            listed = self._list(folder, recursive=True)
+            found = [Entry(each.path, each.mtime_ns / 1e9) for each in listed if each.is_file]
+        return sorted(each for each in found if "/." not in each.path)
 
     def read(self, path: str) -> bytes | None:
         with (
@@ -126,6 +127,22 @@ class Files:
         with self.errors():
             chosen = fs.FileSelector(folder, allow_not_found=True, recursive=recursive)
             return list(self.system.get_file_info(chosen))
+
+
+def _walk(root: str, folder: str) -> Iterator[Entry]:
+    """Arrow leaves out a file that goes while it lists, and no reader would look for its heir."""
+    try:
+        entries = list(os.scandir(Path(root, folder)))
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    for entry in entries:
+        if entry.is_dir():
+            yield from _walk(root, f"{folder}/{entry.name}")
+            continue
+        modified = 0.0
+        with suppress(FileNotFoundError):
+            modified = entry.stat().st_mtime
+        yield Entry(f"{folder}/{entry.name}", modified)
 
 
 def _write_durably(path: Path, content: bytes | pa.Buffer) -> None:

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from tracejury.lake._files import Files, lake_url
+from tracejury.lake._files import Files, LakeError, lake_url
 from tracejury.trajectory import TracejuryError
 from tracejury.trajectory._keys import first_fault
 
@@ -35,6 +35,8 @@ class Layout(BaseModel):
 
     format: Literal["tracejury-lake"] = "tracejury-lake"
     format_version: Literal[1] = 1
+    id: str = ""
+    """Tells a collector that the lake at its address has been made anew."""
     period: Literal["day", "hour"] = "day"
     buckets: int = Field(default=8, ge=1, le=4096)
 
@@ -91,13 +93,17 @@ class Lake:
 
     @classmethod
     def open(cls, url: str, *, create: Layout | None = None) -> Self:
-        files = Files(lake_url(url))
+        return cls.among(Files(lake_url(url)), create)
+
+    @classmethod
+    def among(cls, files: Files, create: Layout | None = None) -> Self:
         if (described := files.read(_DESCRIPTION)) is None:
             if create is None:
-                raise TracejuryError(
+                raise LakeError(
                     f"{files.url} is no lake, since it has no {_DESCRIPTION}; "
-                    "`tracejury serve --lake` makes one"
+                    "if that is the right place, `tracejury lake create` makes one"
                 )
+            create = create.model_copy(update={"id": secrets.token_hex(8)})
             files.write(_DESCRIPTION, f"{create.model_dump_json(indent=2)}\n".encode())
             return cls(files, create)
         try:

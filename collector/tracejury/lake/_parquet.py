@@ -66,21 +66,25 @@ def split(rows: pa.Table, places: Iterable[Partition]) -> dict[Partition, pa.Tab
     return {place: rows.take(own) for place, own in numbers.items()}
 
 
-def data_set(lake: Lake, table: str, batches: Sequence[Batch]) -> ds.Dataset:
-    """A condition on the table's time passes over other periods' files without opening them."""
-    return files_as_one(
-        lake,
-        table,
-        [each.path(table) for each in batches],
-        [_within(lake, table, each.partition) for each in batches],
-    )
+def data_set(
+    lake: Lake, table: str, batches: Sequence[Batch], *, numbered: bool = False
+) -> ds.Dataset:
+    """A condition on the table's time passes over other periods' files without opening them.
+
+    If it is `numbered`, the column `_file` says which file each row is in.
+    """
+    schema, known = schema_of(table), [_within(lake, table, each.partition) for each in batches]
+    if numbered:
+        schema = schema.append(pa.field("_file", pa.int64()))
+        known = [each & (pc.field("_file") == number) for number, each in enumerate(known)]
+    return files_as_one(lake, schema, [each.path(table) for each in batches], known)
 
 
 def files_as_one(
-    lake: Lake, table: str, paths: list[str], known: list[ds.Expression] | None = None
+    lake: Lake, schema: pa.Schema, paths: list[str], known: list[ds.Expression] | None = None
 ) -> ds.Dataset:
     return ds.FileSystemDataset.from_paths(
-        paths, schema_of(table), ds.ParquetFileFormat(), lake.files.system, known
+        paths, schema, ds.ParquetFileFormat(), lake.files.system, known
     )
 
 

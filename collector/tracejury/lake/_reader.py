@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from itertools import chain, islice
@@ -12,9 +12,9 @@ import duckdb
 import pyarrow as pa
 
 from tracejury.lake._files import LakeError
-from tracejury.lake._layout import Batch, Lake
+from tracejury.lake._layout import Lake
 from tracejury.lake._parquet import among, data_set, despite_compaction, files_as_one
-from tracejury.lake._tables import HISTORY, RESULTS, TELEMETRY, to_store
+from tracejury.lake._tables import HISTORY, RESULTS, TELEMETRY, schema_of, to_store
 from tracejury.lake._views import files_view, once, views
 from tracejury.scoring._report import Report
 from tracejury.store._database import CONFINE, SETTINGS, WHOLE, first_line
@@ -28,7 +28,7 @@ from tracejury.store._statements import USE, Cursor, Row
 from tracejury.trajectory import LogRecord, Span, Trajectory
 
 _Answer = TypeVar("_Answer")
-_ORDER = f"{RUN_TIME}, run_id, _batch"
+_ORDER = f"{RUN_TIME}, run_id, _batch, _trace"
 _ROWS_AT_ONCE = 256
 
 
@@ -63,11 +63,14 @@ class Reader:
             results = lake.batches("traces", first)
             self._batches = {table: lake.batches(table, first) for table in TELEMETRY}
             self._batches |= dict.fromkeys(RESULTS, results)
-            found = {table: data_set(lake, table, it) for table, it in self._batches.items()}
+            found = {
+                table: data_set(lake, table, it, numbered=table in TELEMETRY)
+                for table, it in self._batches.items()
+            }
             for table in HISTORY:
                 paths = [each.path for each in lake.files.files_under(table)]
                 found[table] = files_as_one(
-                    lake, table, [p for p in paths if p.endswith(".parquet")]
+                    lake, schema_of(table), [p for p in paths if p.endswith(".parquet")]
                 )
             cursor.begin()
             for table, rows in found.items():
@@ -102,8 +105,9 @@ class Reader:
             }
             batches = [each for each in self._batches["steps"] if each.name in names]
             steps = f"""SELECT {", ".join(f"own.{name}" for name in STEP_TEXT)}
-                        FROM own JOIN ({chosen}) AS run USING (_batch, run_id)
-                        ORDER BY coalesce(run.started_at, run.stored_at), run_id, _batch, step"""
+                        FROM own JOIN ({chosen}) AS run USING (_batch, _trace, run_id)
+                        ORDER BY coalesce(run.started_at, run.stored_at), run_id, _batch,
+                            _trace, step"""
             runs = f"SELECT trajectory, history, steps {chosen} ORDER BY {_ORDER}"
             own = data_set(self.lake, "steps", batches)
             return self._rows(runs, parameters), self._rows(steps, parameters, own)
@@ -132,12 +136,10 @@ class Reader:
 
         def begin() -> Iterator[Row]:
             buckets = set(map(self.lake.layout.bucket_of, traces))
-            batches: Sequence[Batch] = self._batches[table]
-            own = data_set(
-                self.lake,
-                table,
-                [b for b in batches if not traces or b.partition.bucket in buckets],
-            )
+            batches = [
+                b for b in self._batches[table] if not traces or b.partition.bucket in buckets
+            ]
+            own = data_set(self.lake, table, batches, numbered=True)
             own = own.filter(among("trace_id", traces)) if traces else own
             query = f"SELECT {to_store(table)} FROM ({once(table, 'own')}) ORDER BY {order}"
             return self._rows(query, [], own)

@@ -26,8 +26,12 @@ def results_of(
     lake: Lake,
     traces: Sequence[str],
     more: Callable[[str], Mapping[str, Any]] = lambda _: {},
+    seen: Callable[[str], Mapping[str, int]] = lambda _: {},
 ) -> Results:
-    """`more` gives further columns of a trace's rows in `traces`."""
+    """`more` gives further columns of a trace's rows in `traces`.
+
+    `seen` gives its items in the lake, which may have one span id under two times.
+    """
     layout = lake.layout
     items: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for trace, start, count in cursor.execute(
@@ -38,6 +42,10 @@ def results_of(
         [traces],
     ).fetchall():
         items[trace][layout.period_of(start)] = count
+
+    for trace in traces:
+        for period, count in seen(trace).items():
+            items[trace][period] = max(count, items[trace].get(period, 0))
 
     homes: dict[str, tuple[str, Partition]] = {}
     query = f"SELECT run_id, {OWN_TRACE}, started_at FROM _store.runs WHERE {OWN_TRACE} {AMONG}"
@@ -77,8 +85,14 @@ def _states(cursor: Cursor, traces: Sequence[str]) -> defaultdict[str, Row]:
     query = f"SELECT trace_id, state, reason FROM unscored WHERE trace_id {AMONG}"
     for trace, state, reason in cursor.execute(query, [traces]).fetchall():
         states[trace] = {"state": state, "reason": reason}
-    saved = f"""SELECT unnest(list_append(trace_ids, {OWN_TRACE})) AS trace_id FROM _store.runs
-                WHERE saved_after IS NOT NULL"""
-    for trace in column(cursor, f"FROM ({saved}) WHERE trace_id {AMONG}", traces):
-        states[trace]["made_by"] = "saved"
+    # A collector that does not score leaves a trace pending, though a saved result covers it.
+    saved = f"""
+        WITH saved AS (
+            SELECT unnest(list_append(trace_ids, {OWN_TRACE})) AS trace_id, saved_after
+            FROM _store.runs WHERE saved_after IS NOT NULL)
+        SELECT trace_id FROM saved LEFT JOIN _store.waiting USING (trace_id)
+        WHERE trace_id {AMONG}
+        GROUP BY trace_id HAVING coalesce(max(arrival) <= max(saved_after), true)"""
+    for trace in column(cursor, saved, traces):
+        states[trace] = {"state": "scored", "made_by": "saved"}
     return states

@@ -3,16 +3,24 @@
 from dataclasses import dataclass, field
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from tracejury.lake._layout import Lake, Partition, new_stem
 from tracejury.lake._parquet import side_by_side, split, write_rows, write_telemetry
 from tracejury.lake._results import publish_results, results_of
-from tracejury.lake._tables import HISTORY, TELEMETRY, TIMES, from_store
+from tracejury.lake._tables import TELEMETRY, TIMES, from_store, schema_of
 from tracejury.store import _unpublished as unpublished
 from tracejury.store._database import Database
 from tracejury.store._statements import column
 
 _BYTES_AT_ONCE = 32 * 2**20
+# As after retention, or a restored backup. A label that is gone while its run is not was removed.
+_ONLY_IN_THE_LAKE = {
+    "releases": "ANTI JOIN _store.releases USING (release_id)",
+    "profiles": "ANTI JOIN _store.profiles USING (agent, stored_at)",
+    "sign_offs": "ANTI JOIN _store.sign_offs USING (agent, signed_at)",
+    "labels": "ANTI JOIN _store.runs USING (run_id) ANTI JOIN _store.labels USING (run_id)",
+}
 
 
 @dataclass
@@ -67,16 +75,22 @@ class Sealer:
         return is_cut
 
     def _seal_history(self) -> None:
-        """These are small, and can lose rows, so each is written whole whenever it has changed."""
-        for table in HISTORY:
-            with self.database.snapshot() as cursor:
+        """These are small, so each is written whole, with the rows that only the lake still has."""
+        for table, kept in _ONLY_IN_THE_LAKE.items():
+            with self.database.reading() as cursor:
                 [state] = column(cursor, f"SELECT sum(hash(it)) FROM _store.{table} AS it")
-                if table in self._history and state == self._history[table]:
-                    continue
-                rows = cursor.sql(f"FROM _store.{table}").to_arrow_table()
                 path = f"{table}/{unpublished.store_id(cursor)}.parquet"
-            if rows.num_rows:
-                write_rows(self.lake, path, rows)
-            else:
-                self.lake.files.delete(path)
+            if table in self._history and state == self._history[table]:
+                continue
+            before = self.lake.files.read(path)
+            earlier = (
+                pq.read_table(pa.py_buffer(before)) if before else schema_of(table).empty_table()
+            )
+            with self.database.reading() as cursor:
+                cursor.register("earlier", earlier)
+                rows = cursor.sql(
+                    f"FROM _store.{table} UNION ALL FROM earlier {kept}"
+                ).to_arrow_table()
+            if before or rows.num_rows:
+                write_rows(self.lake, path, rows.cast(schema_of(table)))
             self._history[table] = state

@@ -54,6 +54,7 @@ _TRACES = pa.schema(
         "made_by": pa.string(),
         "made_at": pa.timestamp("us"),
         "_scorers": pa.string(),
+        "_group": pa.string(),
         "_ties": pa.list_(pa.string()),
         "_reaches_from": pa.string(),
         "_batch": pa.string(),

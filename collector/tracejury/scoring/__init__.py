@@ -1,7 +1,7 @@
 """The report, the scorers that fill it without a model, and statistics over many reports."""
 
 from tracejury.scoring._report import Claim, Evidence, Finding, Report
-from tracejury.scoring._scorer import Failed, NotApplicable, Scored, Scorer
+from tracejury.scoring._scorer import Failed, NotApplicable, Scored
 from tracejury.scoring._statistics import compare, summarise
 from tracejury.scoring._statistics._calibration import calibrate
 from tracejury.scoring._statistics._intervals import wilson_interval
@@ -15,7 +15,6 @@ __all__ = [
     "NotApplicable",
     "Report",
     "Scored",
-    "Scorer",
     "calibrate",
     "compare",
     "pass_at_k",

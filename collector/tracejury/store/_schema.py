@@ -73,7 +73,8 @@ CREATE TABLE _store.labels (
 # `planned` are on their way under `planned_stem`. `unpublished` notes the traces with new results.
 PUBLISHING = """
 CREATE TABLE _store.lake (
-    url VARCHAR, store_id VARCHAR, published BIGINT, planned BIGINT, planned_stem VARCHAR
+    url VARCHAR, lake_id VARCHAR, store_id VARCHAR,
+    published BIGINT, planned BIGINT, planned_stem VARCHAR
 );
 CREATE TABLE _store.unpublished (trace_id VARCHAR, noted_at DOUBLE);
 """

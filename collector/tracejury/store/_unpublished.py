@@ -33,14 +33,16 @@ class Waiting(NamedTuple):
     since: float = math.inf
 
 
-def lake_of(database: Database) -> str | None:
+def lake_of(database: Database) -> tuple[str | None, str | None]:
+    """Its address, and its id once it has been reached."""
     with database.reading() as cursor:
-        return next(iter(column(cursor, "SELECT url FROM _store.lake")), None)
+        found = cursor.execute("SELECT url, lake_id FROM _store.lake").fetchall()
+    return next(((url, lake_id) for url, lake_id in found), (None, None))
 
 
-def set_lake(database: Database, url: str | None) -> None:
+def set_lake(database: Database, url: str | None, lake_id: str | None = None) -> None:
     """Another lake than before is given all that the store holds."""
-    if url == lake_of(database):
+    if lake_of(database) == (url, lake_id):
         return
     with database.writing() as cursor:
         change(cursor, "DELETE FROM _store.unpublished")
@@ -48,8 +50,8 @@ def set_lake(database: Database, url: str | None) -> None:
             change(cursor, "DELETE FROM _store.lake")
             return
         [own_id] = column(cursor, "DELETE FROM _store.lake RETURNING store_id") or [None]
-        row = "INSERT INTO _store.lake (url, store_id, published) VALUES (?, ?, -1)"
-        change(cursor, row, url, own_id or secrets.token_hex(8))
+        row = "INSERT INTO _store.lake (url, lake_id, store_id, published) VALUES (?, ?, ?, -1)"
+        change(cursor, row, url, lake_id, own_id or secrets.token_hex(8))
         traces = f"""SELECT unnest(list_append(trace_ids, {OWN_TRACE})) FROM _store.runs
                      UNION ALL SELECT trace_id FROM _store.passed_over"""
         change(cursor, f"INSERT INTO _store.unpublished SELECT *, ? FROM ({traces})", time.time())

@@ -27,7 +27,7 @@ def _shared_cache(monkeypatch):
 
 @pytest.mark.skipif(bool(find_spec("torch")), reason="the entailment extra is installed")
 def test_without_the_extra_the_error_says_how_to_install_it():
-    with pytest.raises(TracejuryError, match=r"pip install 'tracejury\[entailment\]'"):
+    with pytest.raises(TracejuryError, match=r"pip install '\.\[entailment\]'"):
         verified(hotel(PETS), "entailment")
 
 

@@ -1,25 +1,34 @@
-"""What changes whenever a plan could give a run another report."""
+"""What changes whenever a run could get another report."""
 
 import hashlib
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic_core import to_json
 
-from tracejury.evaluator._plan import Plan
+from tracejury.collector._judge import Brief
+from tracejury.evaluator._own_scorers import OwnScorer, is_file
 
 
-def fingerprint(plan: Plan, history: bool) -> str:
-    """It covers a scorer's own file, and not what that imports."""
+def fingerprint(brief: Brief) -> str:
+    plan = brief.plan
     llm = plan.llm and (plan.llm.name, plan.llm.fallback, plan.llm.seed, plan.llm.window)
-    bare = replace(plan, llm=None, assessment_allowance=None, baseline_file=None)
-    digest = hashlib.sha256(to_json([version("tracejury"), llm, bare, history], fallback=_plain))
-    for scorer in plan.scorers:
-        with suppress(OSError):
-            digest.update(Path(str(scorer.source).rpartition(":")[0]).read_bytes())
-    return digest.hexdigest()[:16]
+    bare = replace(plan, llm=None, assessment_allowance=None, baseline_file=None, scorers=())
+    facts = [version("tracejury"), llm, bare, brief.history, brief.masker is not None]
+    whole = to_json([*facts, *map(_code_of, plan.scorers)], fallback=_plain)
+    return hashlib.sha256(whole).hexdigest()[:16]
+
+
+def _code_of(scorer: OwnScorer) -> list[str]:
+    """Its own file, wherever that lies, and not what it imports."""
+    place, _, function = str(scorer.source).rpartition(":")
+    with suppress(OSError, ImportError, ValueError):
+        path = place if is_file(place) else getattr(find_spec(place), "origin", None) or ""
+        place = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    return [scorer.name, function, place]
 
 
 def _plain(value: object) -> object:

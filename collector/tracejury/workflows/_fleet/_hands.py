@@ -2,8 +2,17 @@
 
 import logging
 import multiprocessing
+import os
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    as_completed,
+)
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -22,7 +31,7 @@ def hands(dask: str | None, processes: int) -> Iterator[Executor]:
         return
     local: Executor = ThreadPoolExecutor(1)
     if processes:
-        local = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+        local = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _end_with_us)
     try:
         yield local
     finally:
@@ -33,7 +42,10 @@ def each_done(
     executor: Executor, task: Callable[..., _Result], calls: Sequence[tuple[Any, ...]]
 ) -> Iterator[tuple[int, _Result | Failure]]:
     """As they end, by index. Dask gives a lost worker's tasks to another."""
-    futures = {executor.submit(task, *arguments): n for n, arguments in enumerate(calls)}
+    try:
+        futures = {executor.submit(task, *arguments): n for n, arguments in enumerate(calls)}
+    except BrokenExecutor as error:
+        raise TracejuryError(f"a worker process was lost: {error}") from error
     for future in as_completed(futures):
         try:
             yield futures[future], future.result()
@@ -42,12 +54,24 @@ def each_done(
             yield futures[future], Failure(f"{said:.600}")
 
 
+def _end_with_us() -> None:
+    """At once on Ctrl-C, and also if we are killed. What it was doing is done the next time."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def wait_for_our_end() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait_for_our_end, daemon=True).start()
+
+
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise TracejuryError("--dask needs the extra: pip install 'tracejury[dask]'") from None
+        raise TracejuryError("--dask needs the extra: pip install '.[dask]'") from None
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -1,5 +1,6 @@
 """Cutting the work into jobs, so that all that may make one run, or one conversation, is in one."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -17,7 +18,7 @@ def links_of(trace: Trace) -> list[str]:
 
 
 def due_groups(traces: Mapping[str, Trace]) -> list[list[Trace]]:
-    """A dispatcher is in the group of each trace that links to it, and does not join them."""
+    """A dispatcher is a guest in the group of each agent that links to it, and joins none."""
     leaders = {trace_id: trace_id for trace_id in traces}
 
     def leader_of(trace_id: str) -> str:
@@ -28,18 +29,25 @@ def due_groups(traces: Mapping[str, Trace]) -> list[list[Trace]]:
     for first, *others in _knots(traces):
         for other in others:
             leaders[leader_of(other)] = leader_of(first)
-    groups: defaultdict[str, dict[str, Trace]] = defaultdict(dict)
+    members = defaultdict(list)
     for trace in traces.values():
-        linked = (traces[each] for each in links_of(trace) if each in traces)
-        groups[leader_of(trace.id)] |= {each.id: each for each in (trace, *linked)}
-    due = (list(it.values()) for it in groups.values() if any(t.is_due for t in it.values()))
-    return list(map(_from_its_start, due))
+        members[leader_of(trace.id)].append(trace)
+    return list(filter(None, (_if_due(each, traces) for each in members.values())))
 
 
-def _from_its_start(group: list[Trace]) -> list[Trace]:
-    starts = [period for it in group for period in (it.reaches_from, *it.periods)]
+def _if_due(members: list[Trace], traces: Mapping[str, Trace]) -> list[Trace]:
+    """It is also due if a member was last scored in other company, as when a job was cut short."""
+    linked = {it for each in members for it in links_of(each) if it in traces}
+    guests = [traces[it]._replace(is_guest=True) for it in linked - {each.id for each in members}]
+    company = sorted((each.id, sorted(each.items.items())) for each in (*members, *guests))
+    digest = hashlib.blake2b(repr(company).encode(), digest_size=8).hexdigest()
+    # A result that was saved has no digest, and no need of one while it stands alone.
+    fitting = {digest} if company[1:] else {digest, None}
+    if not any(each.is_due or each.group not in fitting for each in members):
+        return []
+    starts = [at for each in (*members, *guests) for at in (each.reaches_from, *each.items)]
     first = min((each for each in starts if not is_undated(each)), default=starts[0])
-    return [each._replace(reaches_from=first) for each in group]
+    return [*(each._replace(group=digest, reaches_from=first) for each in members), *guests]
 
 
 def jobs_of(groups: list[list[Trace]], bucket_of: Mapping[str, int]) -> list[list[Trace]]:
@@ -47,11 +55,11 @@ def jobs_of(groups: list[list[Trace]], bucket_of: Mapping[str, int]) -> list[lis
     size = min(max(sum(map(weight, groups)) // _FEWEST_JOBS, _SMALLEST_JOB), _LARGEST_JOB)
     jobs: list[dict[str, Trace]] = []
     room = 0
-    for group in sorted(groups, key=lambda it: (it[0].periods[0], bucket_of[it[0].id], it[0].id)):
+    for group in sorted(groups, key=lambda it: (min(it[0].items), bucket_of[it[0].id], it[0].id)):
         if (room := room - weight(group)) < 0:
             jobs.append({})
             room = size - weight(group)
-        jobs[-1] |= {each.id: each for each in group}
+        jobs[-1] |= {it.id: it for it in group if not (it.is_guest and it.id in jobs[-1])}
     return sorted((list(each.values()) for each in jobs), key=weight, reverse=True)
 
 
@@ -66,7 +74,8 @@ def _knots(traces: Mapping[str, Trace]) -> Iterator[list[str]]:
             offering[key].append(trace.id)
         for key in _keys(trace, SEEKS):
             seeking[key].append(trace.id)
-        yield [trace.id, *(it for it in links_of(trace) if it in traces and traces[it].leads_on)]
+        linked = (traces[each] for each in links_of(trace) if each in traces)
+        yield [trace.id, *(each.id for each in linked if each.leads_on or not trace.has_agent)]
     yield from (offering[key] + seeking[key] for key in offering.keys() & seeking.keys())
 
 

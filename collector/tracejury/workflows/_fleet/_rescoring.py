@@ -1,5 +1,6 @@
 """`tracejury rescore --lake`: survey the buckets, score what is due, and compact."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -15,6 +16,9 @@ from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._usage import UsageError
 from tracejury.lake._compacting import Compacted, compact, untidy_partitions
 from tracejury.lake._layout import Lake, is_undated
+from tracejury.readers._inputs import OnNote, log_note
+from tracejury.redaction._masking import KEY_VARIABLE
+from tracejury.scoring._masker import Masker
 from tracejury.trajectory import TracejuryError
 from tracejury.workflows._fleet._fingerprint import fingerprint
 from tracejury.workflows._fleet._hands import each_done, hands
@@ -37,17 +41,31 @@ def rescore_lake(
     advance: Advance,
     *,
     force: bool = False,
+    on_note: OnNote = log_note,
 ) -> Rescored:
     is_budgeted = plan.llm is not None and plan.llm.allowance is not None
     if is_budgeted and dask:
         raise UsageError("--llm-budget is counted in one process, so it cannot go with --dask")
     in_process = is_budgeted or not (dask or processes)
     with fleet(url, dask, 0 if in_process else processes) as crew:
-        brief, scorers = Brief(plan, settings.history), fingerprint(plan, settings.history)
-        order = Order(crew.lake, brief, scorers, settings.score_timeout, in_process)
+        brief = Brief(plan, settings.history, _masker(settings))
+        order = Order(crew.lake, brief, fingerprint(brief), settings.score_timeout, in_process)
         rescored = crew.rescore(order, since, advance, force=force)
-        crew.compact(since)
+        try:
+            crew.compact(since)
+        except TracejuryError as error:
+            on_note(f"the lake is not compacted: {error}")
     return rescored
+
+
+def _masker(settings: Settings) -> Masker | None:
+    """Spans from before masking was turned on must reach no prompt."""
+    if not settings.mask:
+        return None
+    if not (key := os.environ.get(KEY_VARIABLE)):
+        raise UsageError(f"`mask` is set, so give the collectors' {KEY_VARIABLE}")
+    kinds = {"secrets": "secrets" in settings.mask, "personal": "personal" in settings.mask}
+    return Masker(key.encode(errors="surrogatepass"), **kinds)
 
 
 @contextmanager
@@ -95,7 +113,7 @@ class Fleet:
             groups = [
                 group
                 for group in due_groups(self._survey(first, scorers))
-                if any(it.periods[-1] >= wanted or is_undated(it.periods[0]) for it in group)
+                if any(max(it.items) >= wanted or is_undated(min(it.items)) for it in group)
             ]
             starts = (it.reaches_from for group in groups for it in group)
             if (

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from tracejury.lake._layout import Batch, Lake, Partition
+from tracejury.lake._layout import Batch, Lake
 from tracejury.lake._parquet import among, data_set, despite_compaction
 from tracejury.lake._tables import TELEMETRY, to_store, winners
-from tracejury.lake._views import once
+from tracejury.lake._views import items, once
 from tracejury.semconv import _standard as standard
 from tracejury.store._statements import Cursor, Row
 from tracejury.store._tasks import Stored
@@ -18,24 +18,33 @@ from tracejury.store._traces import LARGEST, UNCLEAR, is_plain
 from tracejury.trajectory._ties import ties_of
 
 OFFERS, SEEKS, LINKS = "offers ", "seeks ", "links "
+STANDS = "(made_by = 'saved' OR _scorers = $scorers AND state != 'failed')"
+"""Of a row of `traces`."""
 _BYTES_AT_ONCE = 32 * 2**20
 _MEMORY = "250MB"
 
 
 class Trace(NamedTuple):
     id: str
-    periods: tuple[str, ...]
+    items: dict[str, int]
+    """Its spans and log records, by period, in order."""
     size: int
     is_due: bool
+    """For its own sake."""
     is_covered: bool
     """A result that did not fail accounts for all that it holds."""
+    may_stand: bool
+    """It has results that may be kept, if its runs are the same."""
+    has_agent: bool
     leads_on: bool
     """It is more than a dispatcher of unrelated jobs."""
     ties: tuple[str, ...]
-    kept: tuple[Batch, ...]
-    """Where its results are, if they may stand as long as its runs are the same."""
+    group: str | None
+    """A digest of all that it was scored together with."""
     reaches_from: str
-    """The first period of all that was last scored together with it."""
+    """The first period of those."""
+    is_guest: bool = False
+    """It is in a job only for the others' sake."""
 
 
 def survey(
@@ -60,7 +69,7 @@ def _survey(
             outlines = {each["trace_id"]: each for each in _outlines(engine)}
             wanted = "true" if only else "is_due OR NOT is_known OR len(ties) > 0"
             found = _rows(engine, f"FROM states WHERE {wanted} ORDER BY trace_id")
-            traces = [_trace(lake, bucket, row, outlines.get(row["trace_id"])) for row in found]
+            traces = [_trace(lake, row, outlines.get(row["trace_id"])) for row in found]
     unclear = {key for key, each in outlines.items() if not each["is_clear"]}
     ties = dict(_ties(lake, batches, [it for it in traces if it.id in unclear]))
     return (it._replace(ties=(*it.ties, *ties.get(it.id, ()))) for it in traces)
@@ -70,26 +79,22 @@ def _survey(
 _STATES = f"""
 CREATE TABLE states AS WITH received AS (
     SELECT trace_id, date_trunc('{{period}}', time)::TIMESTAMP AS period_start,
-        count(DISTINCT item) AS items, sum(_size) AS size, bool_or(leads_on) AS leads_on
-    FROM (SELECT trace_id, started_at AS time, span_id AS item, _size,
-              operation IS NOT NULL OR links != '[]' AS leads_on FROM spans
-          UNION ALL
-          SELECT trace_id, logged_at, hex(_digest) || _copy, _size, false FROM logs
-          WHERE trace_id IS NOT NULL)
-    GROUP BY ALL
+        count(DISTINCT item) AS items, sum(_size) AS size,
+        bool_or(operation IS NOT NULL OR links != '[]') AS leads_on,
+        bool_or(operation IS NOT DISTINCT FROM 'agent') AS has_agent
+    FROM ({items(*TELEMETRY)}) GROUP BY ALL
 ), periods AS (
-    SELECT trace_id, period_start, size, leads_on, made_by, _ties, _batch, _reaches_from,
+    SELECT received.*, _ties, _group, _reaches_from, coalesce({STANDS}, false) AS stands,
         coalesce(judged.items >= received.items AND state IN ('scored', 'skipped'), false)
-            AS covered,
-        made_by = 'saved' OR _scorers = $scorers AND state != 'failed' AS stands
+            AS covered
     FROM received LEFT JOIN ({winners("traces")}) AS judged USING (trace_id, period_start)
 )
-SELECT trace_id, list(period_start ORDER BY period_start) AS periods, sum(size)::BIGINT AS size,
-    bool_or(leads_on) AS leads_on, bool_and(covered) AS is_covered,
-    NOT bool_and(covered AND coalesce(stands, false)) AS is_due,
+SELECT trace_id, list((period_start, items) ORDER BY period_start) AS items,
+    sum(size)::BIGINT AS size, bool_or(leads_on) AS leads_on, bool_or(has_agent) AS has_agent,
+    bool_and(covered) AS is_covered, bool_or(stands) AS may_stand,
+    NOT bool_and(covered AND stands) OR count(DISTINCT _group) > 1 AS is_due,
     bool_and(covered AND _ties IS NOT NULL) AS is_known, any_value(_ties) AS ties,
-    coalesce(list((period_start, _batch)) FILTER (stands), []) AS kept,
-    min(_reaches_from) AS reaches_from
+    any_value(_group) AS "group", min(_reaches_from) AS reaches_from
 FROM periods GROUP BY trace_id"""
 _NAMED = ", ".join(
     f"""short_attributes ->> '$."{key}"'"""
@@ -116,20 +121,15 @@ def _outlines(engine: Cursor) -> Iterator[Row]:
         }
 
 
-def _trace(lake: Lake, bucket: int, row: Row, outline: Row | None) -> Trace:
-    period_of = lake.layout.period_of
-    periods = tuple(map(period_of, row["periods"]))
-    return Trace(
-        row["trace_id"],
-        periods,
-        row["size"],
-        row["is_due"],
-        row["is_covered"],
-        row["leads_on"],
-        ties=tuple(outline["ties"] if outline else row["ties"] or ()),
-        kept=tuple(Batch(Partition(period_of(at), bucket), name) for at, name in row["kept"]),
-        reaches_from=row["reaches_from"] or periods[0],
-    )
+def _trace(lake: Lake, row: Row, outline: Row | None) -> Trace:
+    counts = {lake.layout.period_of(start): count for start, count in row["items"]}
+    row |= {
+        "id": row["trace_id"],
+        "items": counts,
+        "ties": tuple(outline["ties"] if outline else row["ties"] or ()),
+        "reaches_from": row["reaches_from"] or min(counts),
+    }
+    return Trace(**{name: row[name] for name in Trace._fields if name in row})
 
 
 def _ties(
@@ -151,12 +151,11 @@ def _ties(
 
 def _read(lake: Lake, batches: dict[str, list[Batch]], traces: list[Trace]) -> dict[str, Stored]:
     found = {each.id: Stored() for each in traces}
-    periods = {period for each in traces for period in each.periods}
+    periods = {period for each in traces for period in each.items}
     with duckdb.connect(config={"threads": 1}) as engine:
         for table, order in (("spans", "start_ns, span_id"), ("logs", "logged_at, position")):
-            files = data_set(
-                lake, table, [b for b in batches[table] if b.partition.period in periods]
-            )
+            own = [each for each in batches[table] if each.partition.period in periods]
+            files = data_set(lake, table, own, numbered=True)
             engine.register("own", files.to_table(filter=among("trace_id", list(found))))
             query = (
                 f"FROM ({once(table, 'own')}) SELECT {to_store(table)} WHERE span_id IS NOT NULL"

@@ -35,7 +35,7 @@ def load_classifier(model: str) -> "Classifier":
 def _load_once(model: str) -> "Classifier":
     if not (find_spec("torch") and find_spec("transformers")):
         raise TracejuryError(
-            "the entailment verifier is not installed: pip install 'tracejury[entailment]'"
+            "the entailment verifier is not installed: pip install '.[entailment]'"
         )
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
