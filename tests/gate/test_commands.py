@@ -56,6 +56,7 @@ def test_the_exit_codes(tmp_path, result, of_the_profile, flag, code):
         ('{"run_id": "a", "verdict": "pass", "findings": [{}]}', "findings.0.rule"),
         ('{"format_version": 2, "findings": []}', "upgrade tracejury"),
         (REFUNDS.read_text(), "score it first"),
+        ('{"overall_score": 0.2, "passed": true, "results": []}', "agent-attest report"),
     ],
 )
 def test_results_that_cannot_be_read_give_no_decision(tmp_path, text, message):
