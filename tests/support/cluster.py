@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pyarrow import fs
 
 from tests.support.collector import eventually
+from tracejury.workflows._fleet._hands import WORKER_ENVIRONMENT
 
 KEYS = {
     "AWS_ACCESS_KEY_ID": "tester",
@@ -85,7 +86,8 @@ def dask(folder, workers, before=lambda number: ()):
     log = folder / f"dask-{port}.log"
     with ExitStack() as running:
         running.enter_context(process([*program, "scheduler", "--port", port, *_ON_LOOPBACK], log))
-        worker = (*program, "worker", address, "--nthreads", 1, "--no-nanny", *_ON_LOOPBACK)
+        worker = ("env", *map("=".join, WORKER_ENVIRONMENT.items()), *program, "worker", address)
+        worker += ("--nthreads", 1, "--no-nanny", *_ON_LOOPBACK)
         worker += ("--local-directory", folder)
         started = [
             running.enter_context(process([*before(n), *worker], log)) for n in range(workers)

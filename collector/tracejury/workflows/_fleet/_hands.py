@@ -21,6 +21,12 @@ from tracejury.trajectory import TracejuryError
 
 _Result = TypeVar("_Result")
 _SECONDS_TO_CONNECT = 30
+# Without these, the allocators keep what each job has freed. They are read as a process starts.
+WORKER_ENVIRONMENT = {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_TRIM_THRESHOLD_": "65536",
+}
 
 
 @contextmanager
@@ -31,6 +37,7 @@ def hands(dask: str | None, processes: int) -> Iterator[Executor]:
         return
     local: Executor = ThreadPoolExecutor(1)
     if processes:
+        os.environ.update(WORKER_ENVIRONMENT | os.environ)
         local = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _end_with_us)
     try:
         yield local
