@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from tests.support.collector import agent_run
-from tracejury.store import _database
+from tracejury.store._database import Share
 from tracejury.store._guard import check
 from tracejury.store._schema import PUBLIC_TABLES
 from tracejury.store._store import Store
@@ -178,9 +178,8 @@ with Store(pathlib.Path("store.duckdb"), create=True) as store:
     assert (done.returncode, done.stdout, done.stderr) == (0, "stuck 0\n", "")
 
 
-def test_running_out_of_memory_is_a_plain_error(tmp_path, monkeypatch):
-    monkeypatch.setitem(_database._SETTINGS, "memory_limit", "64MB")
-    with Store(tmp_path / "store.duckdb", create=True) as store:
+def test_running_out_of_memory_is_a_plain_error(tmp_path):
+    with Store(tmp_path / "store.duckdb", create=True, share=Share(memory=64 * 10**6)) as store:
         with pytest.raises(TracejuryError, match="more memory than the store may use"):
             store.sql("SELECT list(range) FROM range(1000000000)")
         assert store.add(agent_run()) == 3
