@@ -204,3 +204,10 @@ def test_ctrl_c_stops_a_query_and_the_store_goes_on(store, ctrl_c_soon):
     with pytest.raises(KeyboardInterrupt):
         store.sql("SELECT sum(hash(range)) FROM range(1e15::BIGINT)", time_limit=3600)
     assert store.sql("FROM runs").num_rows == 0
+
+
+def test_a_query_that_comes_after_closing_is_refused_before_it_reaches_duckdb(tmp_path):
+    with Store(tmp_path / "store.duckdb", create=True) as store:
+        pass
+    with pytest.raises(TracejuryError, match="the store is closed"):
+        store.sql("SELECT 1")

@@ -86,9 +86,10 @@ class Reader:
         return self._steadily(attempt)
 
     def sql(self, query: str, parameters: Parameters | None, most_rows: int | None) -> pa.Table:
-        return self.answer(
-            lambda it: self._queries.run(it, query, parameters=parameters, most_rows=most_rows)
-        )
+        with self._queries.under_way():
+            return self.answer(
+                lambda it: self._queries.run(it, query, parameters=parameters, most_rows=most_rows)
+            )
 
     def run_ids(self, selection: Selection) -> list[str]:
         return [row["run_id"] for row in self._runs("run_id", selection)]

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -83,13 +85,20 @@ class Queries:
         self._closing: Future[None] = Future()
         self._running: set[Future[None]] = set()
 
-    def run(self, cursor: Cursor, query: str, **limits: Any) -> pa.Table:
+    @contextmanager
+    def under_way(self) -> Iterator[None]:
+        """Around the cursor's whole life: DuckDB cannot close while one is made or closed."""
         self._running.add(ended := Future[None]())
         try:
-            return run_query(cursor, query, closing=self._closing, **limits)
+            if self._closing.done():
+                raise TracejuryError("the store is closed")
+            yield
         finally:
             self._running.remove(ended)
             ended.set_result(None)
+
+    def run(self, cursor: Cursor, query: str, **limits: Any) -> pa.Table:
+        return run_query(cursor, query, closing=self._closing, **limits)
 
     def stop(self) -> None:
         if not self._closing.done():

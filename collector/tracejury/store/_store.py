@@ -136,7 +136,7 @@ class Store:
         time_limit: float = TIME_LIMIT,
         result_limit: int = RESULT_LIMIT,
     ) -> pa.Table:
-        with self.database.reading() as cursor:
+        with self._queries.under_way(), self.database.reading() as cursor:
             try:
                 return self._queries.run(
                     cursor,
