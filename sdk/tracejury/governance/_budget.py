@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from tracejury.governance._checks import check_amount, check_flag, chosen
@@ -27,7 +27,7 @@ class Price:
         check_amount("Price.output", self.output)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Budget:
     """What one run may use. A limit that is left out is no limit."""
 
@@ -36,7 +36,6 @@ class Budget:
     tokens: int | None = None
     usd: float | None = None
     seconds: float | None = None
-    _: KW_ONLY
     steps: int | None = None
     handoff_depth: int | None = None
     per_tool: Mapping[str, int] = field(default_factory=dict, hash=False)

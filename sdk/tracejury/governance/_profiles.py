@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tracejury.governance._checks import check_amount, check_share
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Profile:
     """The defaults are those of the balanced profile."""
 
@@ -30,7 +30,23 @@ class Profile:
 
 
 PROFILES = {
-    "conservative": Profile(6, 12, 14, 0.5, 0.6, 0.5, 3),
+    "conservative": Profile(
+        patience=6,
+        stamina=12,
+        curiosity=14,
+        risk_tolerance=0.5,
+        max_risk=0.6,
+        min_trust=0.5,
+        distrust_steps=3,
+    ),
     "balanced": Profile(),
-    "aggressive": Profile(22, 40, 50, 0.9, 1.0, 0.2, 10),
+    "aggressive": Profile(
+        patience=22,
+        stamina=40,
+        curiosity=50,
+        risk_tolerance=0.9,
+        max_risk=1.0,
+        min_trust=0.2,
+        distrust_steps=10,
+    ),
 }

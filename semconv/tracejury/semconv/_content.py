@@ -1,7 +1,7 @@
 """What was said and passed in a span, in terms that no dialect owns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 from tracejury.semconv._messages import Message
@@ -54,6 +54,7 @@ class Content:
 
     inputs: Sequence[Message] = ()
     outputs: Sequence[Message] = ()
+    _: KW_ONLY
     tools: Sequence[ToolDefinition] = ()
     arguments: dict[str, Any] | None = None
     result: str | None = None

@@ -1,6 +1,6 @@
 """What a span did, in terms that no dialect owns."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 
@@ -36,6 +36,7 @@ class Operation:
     kind: Kind
     name: str | None = None
     """Of the agent, model, tool, data source or guardrail; of a handoff, its target."""
+    _: KW_ONLY
     agent: str | None = None
     conversation_id: str | None = None
     provider: str | None = None

@@ -33,7 +33,7 @@ class AutoGen(GenAI):
         source, kind = label(message, "source"), _type(message)
         if usage := mapping(message.get("models_usage")):
             return Operation(
-                Kind.MODEL, "unknown", source, usage=read_usage(usage), secondhand=True
+                Kind.MODEL, "unknown", agent=source, usage=read_usage(usage), secondhand=True
             )
         if kind == "ToolCallExecutionEvent" or (kind in _SPOKEN and source != "user"):
             return Operation(Kind.MESSAGE, agent=source)

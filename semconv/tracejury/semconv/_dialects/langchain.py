@@ -25,7 +25,8 @@ _MESSAGE_REPR = re.compile(r"""content=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*") .*t
 def runnable(name: str, metadata: Attributes) -> Operation:
     """What a chain or a graph's node is, from its name and the metadata that it inherits."""
     agent = label(metadata, "lc_agent_name")
-    operation = Operation(Kind.CHAIN, name, agent, label(metadata, "thread_id"))
+    conversation = label(metadata, "thread_id")
+    operation = Operation(Kind.CHAIN, name, agent=agent, conversation_id=conversation)
     is_node = name == metadata.get("langgraph_node")
     middleware, _, hook = name.rpartition(".")
     if is_node and hook in _AROUND_AGENT + _AROUND_MODEL:

@@ -63,7 +63,7 @@ class OpenInference(Dialect):
         if kind is None:
             return None
         metadata = mapping(attributes.get("metadata"))
-        operation = Operation(kind, span_name, label(metadata, "lc_agent_name"))
+        operation = Operation(kind, span_name, agent=label(metadata, "lc_agent_name"))
         if kind is Kind.MODEL:
             operation.name = label(attributes, "llm.model_name")
             operation.provider = label(attributes, "llm.provider", "llm.system")
@@ -101,7 +101,7 @@ class OpenInference(Dialect):
                 return Content(
                     model_inputs(attributes),
                     model_outputs(attributes),
-                    read_tool_definitions(tools),
+                    tools=read_tool_definitions(tools),
                     hidden=is_hidden(attributes),
                 )
             case Kind.TOOL:

@@ -34,7 +34,8 @@ class Vercel(Dialect):
         if kind is None:
             return None
         agent = label(attributes, "ai.telemetry.functionId")
-        operation = Operation(kind, agent, agent, label(attributes, *_CONVERSATION_KEYS))
+        conversation = label(attributes, *_CONVERSATION_KEYS)
+        operation = Operation(kind, agent, agent=agent, conversation_id=conversation)
         if kind is Kind.TOOL:
             operation.name = label(attributes, "ai.toolCall.name")
             operation.call_id = label(attributes, "ai.toolCall.id")
