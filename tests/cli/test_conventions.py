@@ -48,6 +48,17 @@ def test_a_name_takes_the_same_value_in_every_command(aspect):
     assert {name: values for name, values in found.items() if len(values) > 1} == {}
 
 
+@pytest.mark.parametrize("variable", ["TRACEJURY_JURY_WEIGHT", "TRACEJURY_JURY_WEIGHTS"])
+def test_serve_alone_reads_an_option_under_its_flag_or_its_key(variable, monkeypatch):
+    monkeypatch.setenv(variable, "safety=2")
+
+    def weights(name):
+        return commands()[f"tracejury {name}"].make_context(name, []).params["jury_weights"]
+
+    assert list(weights("serve")) == ["safety=2"]
+    assert not weights("eval")
+
+
 def test_whatever_prints_results_can_print_json():
     formats = {words: it.kind.split("|") for words, it in OPTIONS if "--format" in it.flags}
     assert [words for words, offered in formats.items() if "json" not in offered] == []

@@ -60,7 +60,9 @@ def test_a_bad_file_does_not_hide_the_good_ones(tmp_path):
 
 
 def test_no_file_and_no_store_is_wrong_usage():
-    assert tracejury("eval").returncode == 2
+    done = tracejury("eval")
+    assert done.returncode == 2
+    assert "tracejury.duckdb" in done.stderr
 
 
 def test_a_case_file_applies_to_the_runs(tmp_path):

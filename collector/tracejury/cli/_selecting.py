@@ -55,7 +55,10 @@ Since = Annotated[
 
 def require_a_source(names: list[str] | None, db: Path | None, url: str | None) -> list[str]:
     if not (names or db or url):
-        raise typer.BadParameter("give a file, or a store with --db or --url", param_hint="FILE")
+        raise typer.BadParameter(
+            "give a file, a collector with --url, or a store such as --db tracejury.duckdb",
+            param_hint="FILE",
+        )
     return names or []
 
 

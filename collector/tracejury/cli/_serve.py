@@ -1,13 +1,14 @@
 """`tracejury serve`."""
 
+from copy import copy
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from tracejury.cli._checking import with_plan
 from tracejury.cli._output import stderr, stdout
-from tracejury.cli._plan_options import option
+from tracejury.cli._plan_options import OPTIONS, option
 from tracejury.writers._plain import one_line
 
 if TYPE_CHECKING:
@@ -53,11 +54,23 @@ _SETTINGS = {
 }
 
 
-@partial(with_plan, more=_SETTINGS)
+def _with_a_variable(annotation: Any) -> Any:
+    """Named after the flag. Typer itself reads the one named after the keyword, often a plural."""
+    kind, shared = get_args(annotation)
+    own = copy(shared)
+    flag = shared.default  # Where Typer keeps an annotated option's first argument.
+    own.envvar = f"TRACEJURY_{flag.removeprefix('--').replace('-', '_').upper()}"
+    return Annotated[kind, own]
+
+
+_OF_THE_PLAN = {name: _with_a_variable(each) for name, each in OPTIONS.items()}
+
+
+@partial(with_plan, only=(), more=_SETTINGS | _OF_THE_PLAN)
 def serve(options: dict[str, Any]) -> None:
     """Collect spans over OTLP, store them, and score each run when it completes.
 
-    Each option can also be in the --config file, or in the variable TRACEJURY_<OPTION>.
+    Each option can also be in the variable TRACEJURY_<OPTION>, and most in the --config file.
     """
     from tracejury.collector._settings import gather_settings
     from tracejury.workflows import _serve
