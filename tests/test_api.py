@@ -38,6 +38,12 @@ class Budget(Base):
     kind: Literal['a', 'b'] = 'a'
     def load(self, path: str, mode: int | None = 0, *, strict: bool = True) -> int: ...
 
+@dataclass
+class Content:
+    inputs: str = ''
+    _: KW_ONLY
+    result: str = ''
+
 def flush() -> None: ...
 ```
 """
@@ -56,6 +62,7 @@ BREAKS = [
     ("def flush", "async def flush", "flush is another kind"),
     ("(Base)", "", "lost a base"),
     ("    usd:", "    new: int = 0\n    usd:", "other positions"),
+    ("    inputs: str = ''\n    _: KW_ONLY", "    _: KW_ONLY\n    inputs: str = ''", "positions"),
     ("    def load", "    new: int\n    def load", "Budget.new is now required"),
     ("usd: float", "usd: float | None", "usd has another type"),
     ("float = 1", "float = 2", "usd has another value"),
@@ -77,6 +84,8 @@ ADDITIONS = [
     ("    score", "    new VARCHAR\n    score"),
     ("def flush()", "def new() -> None: ...\ndef flush(timeout: float = 5)"),
     ("    def load", "    new: int = 0\n    def load"),
+    ("    def load", "    _: KW_ONLY\n    new: int = 0\n    def load"),
+    ("    result:", "    new: int = 0\n    result:"),
     ("'a', 'b'", "'a', 'b', 'c'"),
     ("path: str", "path: str | Path = ''"),
 ]

@@ -3,9 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from scripts.api.source import bound_by
-from scripts.api.stubs import alternatives, by_position
+from scripts.api.stubs import KEYWORDS_FOLLOW, alternatives, by_position
 
 _BLOCK = re.compile(r"(?ms)^#+ ([^\n]+)\n(?:(?!#|```)[^\n]*\n)*```(\w+)\n(.*?)^```")
 _PARAMETER = re.compile(r"([<\[])(-[^ >\]]+)? ?([^=>\]]*?)(?:=([^>\]]*?))?(\.\.\.)?[>\]]")
@@ -119,10 +120,11 @@ def _in_class(old: ast.ClassDef, new: ast.ClassDef) -> Iterator[str]:
     made_by, now_made_by = (list(map(_text, it.decorator_list)) for it in (old, new))
     fields, now = ([it for it in each.body if isinstance(it, ast.AnnAssign)] for each in (old, new))
     names, new_names = ([it.target.id for it in each] for each in (fields, now))
-    if made_by == ["dataclass"] and (now_made_by != made_by or new_names[: len(names)] != names):
+    placed = list(takewhile(KEYWORDS_FOLLOW.__ne__, names))
+    if made_by == ["dataclass"] and (now_made_by != made_by or new_names[: len(placed)] != placed):
         yield " takes its fields in other positions"
     if made_by or "BaseModel" in bases:
-        added = (it for it in now if it.target.id not in names)
+        added = (it for it in now if it.target.id not in (*names, KEYWORDS_FOLLOW))
         yield from (f".{it.target.id} is now required" for it in added if not it.value)
     for name in sorted(_abstract(new) - _abstract(old)):
         yield f".{name} must now be implemented"

@@ -3,13 +3,16 @@
 import re
 import textwrap
 from collections.abc import Iterable
+from types import SimpleNamespace
 
 import duckdb
 
 from scripts.api.commands import commands, parameters
 from scripts.api.source import ROOT, files
 from scripts.api.stubs import keys_of, python_api
+from tracejury.collector._metrics import Metrics
 from tracejury.collector._signals import SIGNALS
+from tracejury.collector._status import Running, Status
 from tracejury.store._schema import PUBLIC_TABLES, SCHEMA, VIEWS
 from tracejury.web._routes import PAGES
 
@@ -19,12 +22,13 @@ _INTRODUCTION = """\
 
 What is listed here stays: later versions add to it, and take nothing away. Other Python names are
 private, with or without an underscore, and so are other routes and tables. The other pages say
-what each thing does, and list the [metrics](operations.md#metrics) and the keys of other files.
+what each thing does, and list the keys of other files. A case's keys are the fields of `Case`.
 
 `make api` writes this page. It refuses if something listed has gone, or has changed in a way that
 breaks a caller, and a test fails until the page matches the code.
 
-[Commands](#commands) · [Routes](#routes) · [Settings](#settings) · [SQL](#sql) · [Python](#python)
+[Commands](#commands) · [Routes](#routes) · [Metrics](#metrics) · [Settings](#settings) ·
+[SQL](#sql) · [Python](#python)
 """
 # The others serve only our own commands and forms.
 _ROUTES = (
@@ -34,8 +38,8 @@ _ROUTES = (
     "GET /try",
 )
 _VARIABLES = (
-    *("CONFIG", "DB", "GATE_WEBHOOK", "LLM", "LLM_CACHE", "MASK_KEY", "READ_TOKEN", "REHEARSAL"),
-    *("SEED", "SEND_TOKEN", "TARGET_KEY", "TOKEN", "TRIAL"),
+    *("CONFIG", "DB", "GATE_WEBHOOK", "LLM", "LLM_CACHE", "MASK_KEY", "READ_TOKEN", "SEED"),
+    *("SEND_TOKEN", "TARGET_KEY", "TOKEN", "TRIAL"),
 )
 _WIDTH = 100
 
@@ -51,15 +55,28 @@ def page() -> str:
         _block("text", "\n".join(map(_usage, commands()))),
         "## Routes\n",
         _block("text", "\n".join(_served(source))),
+        "## Metrics\n",
+        "Each with its type and its labels. See [what they mean](operations.md#metrics).\n",
+        _block("text", "\n".join(_metrics())),
         "## Settings\n",
         "### The collector\n",
-        "The keys of its [file](operations.md), and the keywords of `Collector`.\n",
+        "The keys of its [file](operations.md), and the keywords of `Collector`. The defaults are"
+        "\n`Collector`'s; the file's page has those of `serve`.\n",
         _block("pyi", keys_of("tracejury.collector._settings", "Settings")),
         "### An evaluation\n",
         "The keys of [`--config`](evaluation.md#options). The collector takes them too.\n",
         _block("pyi", keys_of("tracejury.evaluator._options", "OptionsFile")),
+        "### A red-team run\n",
+        "The keywords of [`redteam`](redteam.md), besides those of `evaluate`.\n",
+        _block("pyi", keys_of("tracejury.workflows._redteam._options", "Settings")),
+        "### A policy\n",
+        "The keys of a [gate's policy](gates.md#the-policy).\n",
+        _block("pyi", keys_of("tracejury.gate._policy", "Policy")),
+        "### A policy's waiver\n",
+        _block("pyi", keys_of("tracejury.gate._waivers", "Waiver")),
         "### Environment variables\n",
-        "Besides these, `serve` reads each of its options from `TRACEJURY_<OPTION>`.\n",
+        "Besides these, `serve` reads each of its options from `TRACEJURY_<OPTION>`, or under its"
+        " key above:\n`--weight` from `TRACEJURY_WEIGHT`, or else `TRACEJURY_WEIGHTS`.\n",
         _block("text", "\n".join(f"TRACEJURY_{it}" for it in _VARIABLES if it in variables)),
         "## SQL\n",
         _block("text", "\n".join(_tables())),
@@ -92,6 +109,15 @@ def _served(source: str) -> list[str]:
     doors += [("POST", signal.http_path) for signal in SIGNALS]
     doors += [(each.method, re.sub(r"\{.*?\}", "ID", each.path)) for each in PAGES]
     return [route for route in _ROUTES if tuple(route.split()) in doors]
+
+
+def _metrics() -> Iterable[str]:
+    store = SimpleNamespace(bytes=0, longest_wait=0, unscored={})
+    status = Status(store, Running(0, None, None, None, 0, 0, {}, 0, []))
+    for each in sorted(Metrics(lambda: status).collect(), key=lambda each: each.name):
+        name = f"{each.name}_total" if each.type == "counter" else each.name
+        # A family with no samples yet tells its labels in no other way.
+        yield "\n    ".join([f"{name} {each.type}", *each._labelnames])
 
 
 def _tables() -> Iterable[str]:

@@ -9,13 +9,21 @@ from scripts.api.source import Definition, bound_by, exports, find
 
 # Our other packages, or a framework, call these, so they have no underscore. No user needs them.
 _INTERNAL = re.compile(
-    r"""Scorer | Budget\.(settings|soft) | Decision\.(heading|stops_at) | Governance\.[a-z]\w+
-    | GovernanceProcessor\.on_\w+ | Ledger\.record | Pool\.(admit|counts_dollars)
-    | ProofReport\.in_mode | (Recording|Run|SigningKey)\.__init__ | Report\.weighted_mean
-    | Selection\.matches | Trap\.(code_checks|is_control|placeholders|script)
-    | (\w+Step|Traced)\.__init__ | Verification\.as_dict | \w+\.model_config""",
+    r"""Scorer | Budget\.(settings|soft) | Case\.trap | Collector\.idle_timeout
+    | Content\.(hidden|total_usage) | Decision\.(heading|stops_at)
+    | Dialect\.(is_scaffolding|survives_drops|traces_tools) | Evidence\.is_in
+    | Governance\.[a-z]\w+ | GovernanceProcessor\.on_\w+ | Ledger\.record
+    | Operation\.(detached|secondhand) | Pool\.(admit|counts_dollars) | ProofReport\.in_mode
+    | (Recording|Run|SigningKey|\w*Step|Traced)\.__init__ | Report\.weighted_mean
+    | Selection\.matches | Step\.number | Trajectory\.history_(has_outcomes|is_cut)
+    | Trap\.(checks|code_checks|composite|is_control|paired|placeholders|script)
+    | Verification\.as_dict | \w+\.model_config""",
     re.VERBOSE,
 )
+# Private protocols, each with the one class that a user can give for it.
+_STANDS_FOR = {"Recorder": "Ledger", "SharedLimit": "Pool"}
+KEYWORDS_FOLLOW = "_"
+"""The name under which a dataclass says `KW_ONLY`."""
 # Not exported, yet used by more than their fields.
 _HANDLES = re.compile(r"Traced|Verification|[A-Z]\w+Step")
 _PROTOCOLS = {"__init__", "__call__", "__iter__", "__enter__", "__aenter__"}
@@ -94,7 +102,7 @@ class Writer:
             for name in bound_by(node):
                 named.setdefault(name, []).append(node)
         for name, nodes in named.items():
-            hidden = name.startswith("_") and name not in _PROTOCOLS
+            hidden = name.startswith("_") and name not in (*_PROTOCOLS, KEYWORDS_FOLLOW)
             is_function = isinstance(nodes[0], _FUNCTIONS)
             if hidden or _INTERNAL.fullmatch(f"{found.name}.{name}"):
                 continue
@@ -204,6 +212,8 @@ class _Expander(ast.NodeTransformer):
         found = find(self._module, node.id)
         if not found or node.id in self._within:
             return node
+        if found.name in _STANDS_FOR:
+            return ast.Name(_STANDS_FOR[found.name])
         if isinstance(found.nodes[0], ast.ClassDef):
             self._met[found] = None
         value = getattr(found.nodes[0], "value", None)
