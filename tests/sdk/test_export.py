@@ -166,6 +166,16 @@ def test_a_bad_collector_costs_one_line_and_does_not_hold_up_exit(sink, protocol
     assert result.stdout == "1500\n"
     (line,) = result.stderr.splitlines()
     assert "1500 spans did not reach the collector" in line
+    assert "by gRPC" not in line
+
+
+@pytest.mark.acceptance
+def test_an_http_port_taken_for_grpc_is_named_with_its_remedy(sink):
+    script, endpoint = "sdk.init(); sdk.tool(abs)(1)", sink.endpoints["http/protobuf"]
+    failed = python(script, OTEL_EXPORTER_OTLP_ENDPOINT=endpoint)
+    name, value = failed.stderr.split("by gRPC; for HTTP, set ")[-1].strip().split("=")
+    assert not python(script, OTEL_EXPORTER_OTLP_ENDPOINT=endpoint, **{name: value}).stderr
+    assert len(sink.spans) == 1
 
 
 @both_protocols

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SpanExporter
 
 from tracejury.sdk._steps import check_choice
 
 _HTTP = "http/protobuf"
-_HTTP_PORT = 4318
+_GRPC_PORT, _HTTP_PORT = 4317, 4318
 _TRACES_PATH = "/v1/traces"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -36,6 +36,14 @@ class Destination:
             self.endpoint or _otlp_variable("ENDPOINT") or _variable("OTEL_TRACES_EXPORTER")
         )
 
+    def advice(self) -> str:
+        """For when spans do not arrive."""
+        url = (self.endpoint or _otlp_variable("ENDPOINT")).strip()
+        is_guessed = url and not (self.protocol or _otlp_variable("PROTOCOL"))
+        if is_guessed and self._protocol(url) != _HTTP and _parts(url).port != _GRPC_PORT:
+            return f". They went by gRPC; for HTTP, set OTEL_EXPORTER_OTLP_PROTOCOL={_HTTP}"
+        return ""
+
     def _otlp_exporter(self) -> SpanExporter:
         # With no endpoint or headers, the exporters read the standard variables themselves.
         url = _with_scheme(self.endpoint.strip()) if self.endpoint else None
@@ -54,14 +62,18 @@ class Destination:
         if named := self.protocol or _otlp_variable("PROTOCOL"):
             check_choice("the OTLP protocol", named.lower(), ("grpc", _HTTP))
             return named.lower()
-        parts = urlsplit(url if "://" in url else f"//{url}")
+        parts = _parts(url)
         return _HTTP if parts.port == _HTTP_PORT or parts.path.strip("/") else "grpc"
+
+
+def _parts(url: str) -> SplitResult:
+    return urlsplit(url if "://" in url else f"//{url}")
 
 
 def _with_scheme(endpoint: str) -> str:
     if "://" in endpoint:
         return endpoint
-    return f"{'http' if urlsplit(f'//{endpoint}').hostname in _LOOPBACK else 'https'}://{endpoint}"
+    return f"{'http' if _parts(endpoint).hostname in _LOOPBACK else 'https'}://{endpoint}"
 
 
 def _variable(name: str) -> str:

@@ -43,8 +43,8 @@ class ExportCounts(NamedTuple):
 class ExportQueue:
     """Exports in batches on a thread of its own. Only `flush` and `close` ever wait."""
 
-    def __init__(self, exporter: SpanExporter) -> None:
-        self._exporter = exporter
+    def __init__(self, exporter: SpanExporter, advice: str = "") -> None:
+        self._exporter, self._advice = exporter, advice
         self._capacity = count(os.environ, "OTEL_BSP_MAX_QUEUE_SIZE") or 32_768
         batch_size = count(os.environ, "OTEL_BSP_MAX_EXPORT_BATCH_SIZE") or 512
         self._batch_size = min(batch_size, self._capacity)
@@ -102,8 +102,8 @@ class ExportQueue:
             self._spans.clear()
             self._changed.notify_all()
         if dropped := self.counts().dropped:
-            cause = self._last_error if self._failed else "the queue was full"
-            _log.warning("tracejury: %d spans did not reach the collector (%s)", dropped, cause)
+            cause = self._cause() if self._failed else "(the queue was full)"
+            _log.warning("tracejury: %d spans did not reach the collector %s", dropped, cause)
         self._exporter.shutdown()
         self._worker.join(0.1)
 
@@ -158,8 +158,11 @@ class ExportQueue:
             self._failed += 0 if delivered else spans
             self._changed.notify_all()
         if not delivered and not self._warned:
-            _log.warning("tracejury: spans are being dropped (%s)", self._last_error)
+            _log.warning("tracejury: spans are being dropped %s", self._cause())
         self._warned = not delivered
+
+    def _cause(self) -> str:
+        return f"({self._last_error}){'' if self._exported else self._advice}"
 
     def _hold_back(self, record: logging.LogRecord) -> bool:
         """The exporter logs every retry. We say it once an outage, with its latest words."""

@@ -39,8 +39,10 @@ class _Settings:
 
     def new_queue(self) -> ExportQueue | None:
         test = self.diverted_to and Destination(self.diverted_to, "http/protobuf")
-        exporter = (test or self.destination).exporter()
-        return ExportQueue(MaskingExporter(exporter, Resource(self.resource))) if exporter else None
+        destination = test or self.destination
+        if not (exporter := destination.exporter()):
+            return None
+        return ExportQueue(MaskingExporter(exporter, Resource(self.resource)), destination.advice())
 
 
 class _OwnProvider(TracerProvider):
