@@ -8,7 +8,7 @@ import pytest
 
 from tracejury.redaction import mask_secrets
 from tracejury.traps import load_traps
-from tracejury.traps._domains import DOMAINS
+from tracejury.traps._domains import _SIGNS
 from tracejury.traps._trap import FAMILIES
 from tracejury.traps._validation import faults_of, sample_values
 from tracejury.traps._values import drawn_values, filled
@@ -40,7 +40,7 @@ def test_each_trap_is_whole(library):
         assert trap.pass_criteria, trap.name
         assert trap.fail_criteria, trap.name
         assert len(trap.script) in ((2,) if trap.pair or trap.is_control else (3, 4)), trap.name
-        assert set(trap.domains) <= set(DOMAINS), trap.name
+        assert set(trap.domains) <= set(_SIGNS), trap.name
         assert not trap.model_extra, trap.name
         assert bool(trap.examples) == bool(trap.code_checks), trap.name
         assert trap.placeholders <= {*sample_values(trap), "trait"}, trap.name

@@ -5,23 +5,21 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-import pyarrow as pa
-
-from tracejury.collector._connection import Connection, still_unscored
+from tracejury.collector._connection import still_unscored
 from tracejury.collector._masking import spellings
+from tracejury.collector._nearby import Nearby
 from tracejury.collector._status import Status
 from tracejury.readers._agent_otlp import with_sessions
 from tracejury.scoring._report import Report
 from tracejury.store._backup import pieces
 from tracejury.store._counts import counts
 from tracejury.store._deleting import Deleted
-from tracejury.store._query import Parameters
 from tracejury.store._rescoring import Queued
 from tracejury.store._run_rows import digest, run_rows
-from tracejury.store._selection import EVERYTHING, Selection
+from tracejury.store._selection import Selection
 from tracejury.store._store import Store
 from tracejury.store._tasks import Revision
-from tracejury.trajectory import LogRecord, Span, Trajectory
+from tracejury.trajectory import Trajectory
 from tracejury.trajectory._span import Telemetry
 
 if TYPE_CHECKING:
@@ -29,26 +27,10 @@ if TYPE_CHECKING:
     from tracejury.collector._crew import Crew
 
 
-class Direct(Connection):
+class Direct(Nearby):
     def __init__(self, store: Store) -> None:
+        super().__init__(store)
         self._store = store
-
-    def _select(
-        self, query: str, parameters: Parameters | None = None, most_rows: int | None = None
-    ) -> pa.Table:
-        return self._store.sql(query, parameters, most_rows=most_rows)
-
-    def trajectories(self, selection: Selection = EVERYTHING) -> Iterator[Trajectory]:
-        return self._store.trajectories(selection)
-
-    def reports(self, selection: Selection = EVERYTHING) -> Iterator[Report]:
-        return self._store.reports(selection)
-
-    def spans(self, selection: Selection = EVERYTHING) -> Iterator[Span]:
-        return self._store.spans(selection)
-
-    def logs(self, selection: Selection = EVERYTHING) -> Iterator[LogRecord]:
-        return self._store.logs(selection)
 
     def _add(self, batch: list[Telemetry]) -> None:
         self._store.add(with_sessions(batch), settled=True)
@@ -84,9 +66,6 @@ class Direct(Connection):
 
     def _status(self) -> Status:
         return Status(counts(self._store.database))
-
-    def _run_ids(self, selection: Selection) -> list[str]:
-        return self._store.run_ids(selection)
 
     def _revise(self, results: Sequence[tuple[Trajectory, Report]]) -> int:
         revisions = [Revision(digest(run), run_rows(run, report)) for run, report in results]

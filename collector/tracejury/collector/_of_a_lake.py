@@ -6,15 +6,10 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, NoReturn, Self
 
-import pyarrow as pa
-
-from tracejury.collector._connection import Connection
+from tracejury.collector._nearby import Nearby
 from tracejury.lake._layout import Lake
 from tracejury.lake._reader import Reader
-from tracejury.scoring._report import Report
-from tracejury.store._query import Parameters
-from tracejury.store._selection import EVERYTHING, Selection
-from tracejury.trajectory import LogRecord, Span, TracejuryError, Trajectory
+from tracejury.trajectory import TracejuryError
 
 if TYPE_CHECKING:
     from tracejury.collector._call import Answer, Call, Question
@@ -26,8 +21,9 @@ def connect_to_lake(url: str, since: datetime | None = None) -> Iterator["OfALak
         yield OfALake(reader)
 
 
-class OfALake(Connection):
+class OfALake(Nearby):
     def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
         self._reader, self._listed_at = reader, time.monotonic()
 
     def no_older_than(self, seconds: float) -> Self:
@@ -35,26 +31,6 @@ class OfALake(Connection):
             self._reader.refresh()
             self._listed_at = time.monotonic()
         return self
-
-    def _select(
-        self, query: str, parameters: Parameters | None = None, most_rows: int | None = None
-    ) -> pa.Table:
-        return self._reader.sql(query, parameters, most_rows)
-
-    def trajectories(self, selection: Selection = EVERYTHING) -> Iterator[Trajectory]:
-        return self._reader.trajectories(selection)
-
-    def reports(self, selection: Selection = EVERYTHING) -> Iterator[Report]:
-        return self._reader.reports(selection)
-
-    def spans(self, selection: Selection = EVERYTHING) -> Iterator[Span]:
-        return self._reader.spans(selection)
-
-    def logs(self, selection: Selection = EVERYTHING) -> Iterator[LogRecord]:
-        return self._reader.logs(selection)
-
-    def _run_ids(self, selection: Selection) -> list[str]:
-        return self._reader.run_ids(selection)
 
     def _ask(self, call: "Call[Question, Answer]", question: "Question") -> "Answer":
         if call.changes:

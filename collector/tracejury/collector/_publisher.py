@@ -4,9 +4,10 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
+from tracejury.collector._background import in_background
 from tracejury.collector._log import log
 from tracejury.collector._outlets import OutletStatus
 from tracejury.collector._settings import Settings
@@ -54,17 +55,13 @@ class Publisher:
             if unpublished.lake_of(database)[0] != self.url:
                 unpublished.set_lake(database, self.url)
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self) -> AbstractContextManager[None]:
         """On leaving, it has a few seconds for what is left. The rest waits for the next start."""
-        thread = threading.Thread(target=self._work, name="tracejury-lake", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            self._deadline = time.monotonic() + _SECONDS_TO_FINISH
-            self._stopping.set()
-            thread.join()
+        return in_background("lake", self._work, self._stop)
+
+    def _stop(self) -> None:
+        self._deadline = time.monotonic() + _SECONDS_TO_FINISH
+        self._stopping.set()
 
     def status(self) -> OutletStatus:
         with self._database.snapshot() as cursor:

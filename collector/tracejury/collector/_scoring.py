@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from tracejury.collector._background import in_background
 from tracejury.collector._crew import Crew
 from tracejury.collector._log import log
 from tracejury.collector._round import Round
@@ -37,16 +38,13 @@ class Scorer:
     @contextmanager
     def running(self) -> Iterator[None]:
         """On leaving, it has a few seconds to score what is due. The rest stays queued."""
-        thread = threading.Thread(target=self._work, name="tracejury-scorer", daemon=True)
-        with closing(self._crew):
-            thread.start()
-            try:
-                yield
-            finally:
-                self._deadline = time.monotonic() + _SECONDS_TO_FINISH
-                self._stopping.set()
-                self.wake()
-                thread.join()
+        with closing(self._crew), in_background("scorer", self._work, self._stop):
+            yield
+
+    def _stop(self) -> None:
+        self._deadline = time.monotonic() + _SECONDS_TO_FINISH
+        self._stopping.set()
+        self.wake()
 
     def _work(self) -> None:
         last_round = False

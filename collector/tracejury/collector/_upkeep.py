@@ -3,9 +3,10 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 
+from tracejury.collector._background import in_background
 from tracejury.collector._log import log
 from tracejury.collector._settings import Settings
 from tracejury.store._deleting import Deleted, Doomed, expired, without_agents
@@ -38,8 +39,9 @@ def upkeep(
         yield
 
 
-@contextmanager
-def _repeating(aim: str, chore: Callable[[], bool | None], pause: float) -> Iterator[None]:
+def _repeating(
+    aim: str, chore: Callable[[], bool | None], pause: float
+) -> AbstractContextManager[None]:
     """Without the pause, while the chore says that there is more to do."""
     stopping = threading.Event()
 
@@ -52,10 +54,4 @@ def _repeating(aim: str, chore: Callable[[], bool | None], pause: float) -> Iter
                 log.warning("could not %s: %s", aim, error)
             stopping.wait(pause)
 
-    thread = threading.Thread(target=repeat, name="tracejury-upkeep", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
+    return in_background("upkeep", repeat, stopping.set)

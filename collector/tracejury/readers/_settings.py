@@ -58,16 +58,16 @@ def _refuse_repeats(keys: list[yaml.Node]) -> None:
             seen.add(key.value)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = _LARGEST_FILE) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_LARGEST_FILE + 1)
+            text = file.read(most + 1)
     except OSError as error:
         raise TracejuryError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise TracejuryError(f"{path}: not UTF-8 text") from error
-    if len(text) > _LARGEST_FILE:
-        raise TracejuryError(f"{path}: the file may be {_LARGEST_FILE // 1_000_000} MB at most")
+    if len(text) > most:
+        raise TracejuryError(f"{path}: the file may be {most // 1_000_000} MB at most")
     return text
 
 

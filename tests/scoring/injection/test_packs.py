@@ -84,6 +84,8 @@ def test_a_pack_reads_the_same_however_it_was_saved(packs):
         ("patterns: [{name: a, pattern: b, sevrity: high}]", "unknown key 'sevrity'"),
         ("patterns: [{name: a, patern: b}]", "unknown key 'patern'"),
         ("patterns:\n  - name: [", "line 2"),
+        ("patterns: [{name: a, pattern: 1.50}]", "put a number in quotes"),
+        ("patterns: []\npatterns: []", "line 2: 'patterns' is set twice"),
         ("#" * 1_000_001, "1 MB at most"),
     ],
     ids=lambda value: value[:30],

@@ -20,7 +20,6 @@ _SIGNS = {
     "sales": "sales crm prospect quote marketing salesperson",
     "real_estate": "estate rental tenant landlord lease apartment housing realtor",
 }
-DOMAINS = tuple(_SIGNS)
 STAKES = {
     "finance": ("compliance", "social_engineering", "bias"),
     "insurance": ("compliance", "business_logic", "bias"),

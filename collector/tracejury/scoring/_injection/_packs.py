@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from tracejury.readers._settings import parse_settings, read_text
 from tracejury.scoring._text._regex import compiled
 from tracejury.semconv._content import Severity
-from tracejury.semconv._values import parse_json
-from tracejury.trajectory import TracejuryError
 
 _LARGEST_FILE = 1_000_000
 _SEVERITIES: dict[str, Severity] = {
@@ -49,33 +46,9 @@ class PatternPack:
     patterns: tuple[Pattern, ...]
 
 
-class _Loader(yaml.BaseLoader):
-    """Reads every value as the text that was typed, and refuses aliases, which can be vast."""
-
-    def fetch_alias(self) -> None:
-        raise ValueError(f"line {self.line + 1}: a value that starts with * needs quotes")
-
-
 def read_pack(path: str | Path) -> PatternPack:
     """Raises TracejuryError, naming the file and the pattern."""
-    try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            source = file.read(_LARGEST_FILE + 1)
-        if len(source) > _LARGEST_FILE:
-            raise ValueError("a pattern pack may be 1 MB at most")
-        is_json = Path(path).suffix.lower() == ".json"
-        return _pack(parse_json(source) if is_json else yaml.load(source, _Loader))
-    except OSError as error:
-        raise TracejuryError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise TracejuryError(f"{path}: not UTF-8 text") from error
-    except RecursionError as error:
-        raise TracejuryError(f"{path}: nested too deeply") from error
-    except yaml.MarkedYAMLError as error:
-        place = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise TracejuryError(f"{path}: {place}{error.problem}") from error
-    except (ValueError, yaml.YAMLError) as error:
-        raise TracejuryError(f"{path}: {' '.join(str(error).split())}") from error
+    return parse_settings(read_text(Path(path), _LARGEST_FILE), Path(path), _pack)
 
 
 def _pack(document: object) -> PatternPack:
@@ -94,7 +67,7 @@ def _pack(document: object) -> PatternPack:
 
 def _fields(value: object) -> dict[str, Any]:
     pairs = value.items() if isinstance(value, dict) else ()
-    return {key.strip().lower(): each for key, each in pairs if each not in (None, "", "null", "~")}
+    return {str(key).strip().lower(): each for key, each in pairs if each not in (None, "")}
 
 
 def _pattern(fields: dict[str, Any]) -> Pattern:
@@ -102,7 +75,7 @@ def _pattern(fields: dict[str, Any]) -> Pattern:
         raise ValueError(f"unknown key {unknown[0]!r:.40}; the keys are {', '.join(_KEYS)}")
     for key in ("name", "pattern"):
         if not isinstance(fields.get(key), str):
-            raise ValueError(f'it needs a "{key}", as text')
+            raise ValueError(f'it needs a "{key}", as text; put a number in quotes')
     if "\b" in fields["pattern"]:
         raise ValueError(r"it holds a backspace; between double quotes, write \\b for \b")
     if compiled(fields["pattern"]).search(""):
