@@ -24,7 +24,6 @@ FREE = {"grpc_port": 0, "http_port": 0}
 
 @pytest.mark.acceptance
 def test_a_store_that_joins_a_lake_publishes_all_that_it_has(tmp_path):
-
     db, lake = tmp_path / "store.duckdb", tmp_path / "lake"
     fill(db)
     with connect(db) as store:
@@ -99,6 +98,7 @@ def test_a_label_outlasts_its_runs_retention_and_not_its_own_removal(tmp_path):
         with connect(db) as store:
             for name, label in labels.items():
                 store._ask(SET_LABEL, Labelling("a1" * 16, label, labelled_by=name))
+            assert not store._store.sweep(expired, time.time())
         publish(db, lake)
     with Store(db) as store:
         assert store.sweep(expired, time.time()).runs == 1
@@ -135,7 +135,8 @@ def test_a_wrong_address_is_refused_and_not_repeated(url, said):
     assert "cret" not in str(caught.value)
 
 
-def test_a_newer_lake_is_refused(tmp_path):
-    (tmp_path / "lake.json").write_text('\ufeff{"format_version": 2}\r\n')
-    with pytest.raises(TracejuryError, match="upgrade tracejury"):
+@pytest.mark.parametrize(("version", "said"), [(2, "upgrade tracejury"), (1, "lacks buckets")])
+def test_a_newer_lake_is_refused_and_so_is_half_a_description(tmp_path, version, said):
+    (tmp_path / "lake.json").write_text(f'\ufeff{{"format_version": {version}}}\r\n')
+    with pytest.raises(TracejuryError, match=said):
         Lake.open(tmp_path.as_uri(), create=Layout())

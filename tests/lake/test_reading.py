@@ -12,7 +12,7 @@ import pytest
 from tests.support.command import tracejury
 from tests.support.fleet import publish
 from tests.support.markup import page_of
-from tests.support.showcase import HIJACKED, client_of
+from tests.support.showcase import HIJACKED, client_of, order_run
 from tests.support.spans import refund_chat
 from tracejury.collector._of_a_lake import connect_to_lake
 from tracejury.collector._settings import Settings
@@ -57,7 +57,7 @@ def test_the_guards_hold(scored_lake, query):
 
 def test_another_engine_reads_it_as_the_manual_says(scored_lake, one_machine):
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as engine:
-        for table in ("spans", "runs", "traces"):
+        for table in ("spans", "logs", "runs", "traces"):
             files = f"read_parquet('{scored_lake}/{table}/*/*/*.parquet', hive_partitioning = true)"
             engine.execute(f"CREATE VIEW {table} AS FROM {files}")
         [query] = re.findall(r"```sql\n(CREATE VIEW(?s:.*?))```", MANUAL)
@@ -65,6 +65,7 @@ def test_another_engine_reads_it_as_the_manual_says(scored_lake, one_machine):
         found = engine.execute("SELECT run_id, verdict FROM current_runs ORDER BY 1").fetchall()
         assert found == [(each.run_id, each.verdict) for each in one_machine["reports"]]
         assert engine.sql("FROM distinct_spans").shape[0] == len(one_machine["spans"])
+        assert engine.sql("FROM distinct_logs").shape[0] == len(one_machine["records"])
         for trace_id, bucket in engine.execute("SELECT trace_id, bucket FROM spans").fetchall():
             assert zlib.crc32(trace_id.encode()) % 2 == bucket
 
@@ -89,7 +90,10 @@ def test_the_commands_take_a_lake(lake, tmp_path):
     (tmp_path / "own.py").write_text("def loud(run):\n    print('Hello')\n    return 1\n")
     flags = ["--scorer", f"{tmp_path}/own.py:loud", "--workers", 0, "--format", "json"]
     assert json.loads(tracejury("rescore", "--lake", lake, *flags).stdout)["runs"] == 13
-    assert "from 0 to 0" in tracejury("lake", "compact", lake, "--workers", 0).stdout
+    publish(tmp_path / "again.duckdb", lake, order_run("a1" * 16))
+    done = tracejury("lake", "compact", lake, "--workers", 0, "--format", "json")
+    files = json.loads(done.stdout)
+    assert files["files_before"] == files["files_after"] + 1
 
     assert tracejury("lake", "create", tmp_path / "new", "--period", "hour").returncode == 0
     assert tracejury("sql", query, "--lake", tmp_path / "new").stdout.split()[-1] == "0"

@@ -14,6 +14,7 @@ from tests.support.fleet import (
     of_the_lake,
     publish,
     rescore,
+    rows,
     sprayed,
 )
 from tests.support.scattered import linked_to, lone_calls, trace, turn
@@ -30,11 +31,6 @@ SCORER = """
 def brief(run):
     {}
 """
-
-
-def rows(lake, query):
-    with connect_to_lake(str(lake)) as store:
-        return [tuple(row.values()) for row in store.sql(query).to_pylist()]
 
 
 def test_sprayed_and_repeated_spans_give_the_tables_of_one_machine(scored_lake, one_machine):

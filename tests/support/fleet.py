@@ -87,6 +87,11 @@ def rescore(url, since=None, *, force=False, **options):
     return rescore_lake(str(url), None, 0, plan, Settings(), since, lambda _: None, force=force)
 
 
+def rows(lake, query):
+    with connect_to_lake(str(lake)) as store:
+        return [tuple(row.values()) for row in store.sql(query).to_pylist()]
+
+
 def contents(store):
     """All that users can see of it."""
     found = {"trajectories": sorted(store.trajectories(), key=lambda run: run.run_id)}

@@ -1,7 +1,7 @@
 """A folder or an S3 bucket. A file in it appears whole or not at all."""
 
 import os
-import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -147,9 +147,10 @@ def _walk(root: str, folder: str) -> Iterator[Entry]:
 
 def _write_durably(path: Path, content: bytes | pa.Buffer) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}")
+    descriptor, name = tempfile.mkstemp(prefix=".", dir=path.parent)  # Only its owner can read it.
+    draft = Path(name)
     try:
-        with draft.open("wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

@@ -107,19 +107,33 @@ class Lake:
             files.write(_DESCRIPTION, f"{create.model_dump_json(indent=2)}\n".encode())
             return cls(files, create)
         try:
-            return cls(files, Layout.model_validate_json(described.decode("utf-8-sig", "replace")))
+            layout = Layout.model_validate_json(described.decode("utf-8-sig", "replace"))
         except ValidationError as error:
             newer = "; upgrade tracejury" * ("format_version" in error.errors()[0]["loc"])
             raise TracejuryError(
                 f"{files.url}: {_DESCRIPTION}: {first_fault(error)}{newer}"
             ) from error
+        # A default in its place could send rows to partitions where nobody looks for them.
+        if lacking := sorted(Layout.model_fields.keys() - layout.model_fields_set):
+            raise TracejuryError(f"{files.url}: {_DESCRIPTION} lacks {', '.join(lacking)}")
+        return cls(files, layout)
+
+    def confirm(self) -> None:
+        """For a worker, to which a folder that it does not have would seem an empty lake."""
+        if self.files.read(_DESCRIPTION) is None or self.among(self.files) != self:
+            raise LakeError(
+                f"a worker finds no lake at {self.files.url}, or another one: "
+                "every machine must reach the same one there"
+            )
+
+    def periods(self, table: str) -> list[str]:
+        return [each.rpartition("=")[2] for each in self.files.folders_in(table)]
 
     def batches(self, table: str, first_period: str = "", bucket: int | None = None) -> list[Batch]:
         """From that period on. The files of earlier ones are not even listed."""
         if not first_period and bucket is None:
             return self._batches_under([table])
-        periods = (each.rpartition("=")[2] for each in self.files.folders_in(table))
-        wanted = [each for each in periods if each >= first_period or is_undated(each)]
+        wanted = [each for each in self.periods(table) if each >= first_period or is_undated(each)]
         if bucket is None:
             return self._batches_under([f"{table}/period={each}" for each in wanted])
         return self.batches_in(table, [Partition(each, bucket) for each in wanted])

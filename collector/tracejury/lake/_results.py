@@ -5,9 +5,9 @@ period that a trace has spans or runs in, and the best such row decides which ba
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
-from typing import Any
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -21,18 +21,23 @@ from tracejury.store._statements import AMONG, Cursor, Row, column
 Results = dict[Partition, dict[str, pa.Table]]
 
 
+class Surveyed(NamedTuple):
+    """What `rescore` knows of a trace from the lake."""
+
+    items: Mapping[str, int]
+    """By period. The lake may have one span id under two times, where a store has it once."""
+    last_made_at: datetime | None
+    columns: Row
+    """More of its rows in `traces`."""
+
+
 def results_of(
     cursor: Cursor,
     lake: Lake,
     traces: Sequence[str],
-    more: Callable[[str], Mapping[str, Any]] = lambda _: {},
-    seen: Callable[[str], Mapping[str, int]] = lambda _: {},
+    surveyed: Mapping[str, Surveyed] | None = None,
 ) -> Results:
-    """`more` gives further columns of a trace's rows in `traces`.
-
-    `seen` gives its items in the lake, which may have one span id under two times.
-    """
-    layout = lake.layout
+    layout, surveyed = lake.layout, surveyed or {}
     items: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for trace, start, count in cursor.execute(
         f"""SELECT trace_id, date_trunc('{layout.period}', time)::TIMESTAMP, count(*) FROM (
@@ -43,8 +48,8 @@ def results_of(
     ).fetchall():
         items[trace][layout.period_of(start)] = count
 
-    for trace in traces:
-        for period, count in seen(trace).items():
+    for trace, known in surveyed.items():
+        for period, count in known.items.items():
             items[trace][period] = max(count, items[trace].get(period, 0))
 
     homes: dict[str, tuple[str, Partition]] = {}
@@ -54,13 +59,13 @@ def results_of(
         items[trace].setdefault(period, 0)
         homes[run_id] = trace, Partition(period, layout.bucket_of(trace))
 
-    states, now = _states(cursor, traces), datetime.now(UTC)
+    states = _states(cursor, traces)
     ledger: defaultdict[Partition, list[Row]] = defaultdict(list)
     for trace, periods in items.items():
+        own = _stamped(states[trace], surveyed.get(trace)) | {"trace_id": trace}
         for period, count in periods.items():
             place = Partition(period, layout.bucket_of(trace))
-            row = {"trace_id": trace, "period_start": place.start, "items": count, "made_at": now}
-            ledger[place].append(row | {"made_by": "collector", **more(trace), **states[trace]})
+            ledger[place].append(own | {"period_start": place.start, "items": count})
 
     results = {
         at: {"traces": pa.Table.from_pylist(it, schema_of("traces"))} for at, it in ledger.items()
@@ -78,6 +83,17 @@ def results_of(
 
 def publish_results(lake: Lake, results: Results) -> None:
     side_by_side(lambda place: write_results(lake, place, new_stem(), results[place]), results)
+
+
+def _stamped(state: Row, known: Surveyed | None) -> Row:
+    """After the result that it replaces, whatever the clocks say."""
+    now = datetime.now(UTC).replace(tzinfo=None)
+    row = {"made_by": "collector", "made_at": now, **(known.columns if known else {}), **state}
+    if known and known.last_made_at:
+        just_after = known.last_made_at + timedelta(microseconds=1)
+        # One that is only carried over must not displace another that was saved meanwhile.
+        row["made_at"] = just_after if row["made_by"] == "saved" else max(now, just_after)
+    return row
 
 
 def _states(cursor: Cursor, traces: Sequence[str]) -> defaultdict[str, Row]:

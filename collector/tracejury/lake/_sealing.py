@@ -33,10 +33,7 @@ class Sealer:
 
     def seal_some(self) -> bool:
         """False if nothing more was waiting."""
-        more = [self._seal_telemetry(), self._seal_results()]
-        if not any(more):
-            self._seal_history()
-        return any(more)
+        return any([self._seal_telemetry(), self._seal_results()])
 
     def _seal_telemetry(self) -> bool:
         # The plan is kept first, so that a second try writes the same files and not more of them.
@@ -67,11 +64,12 @@ class Sealer:
     def _seal_results(self) -> bool:
         with self.database.snapshot() as cursor:
             changed, is_cut = unpublished.changed_traces(cursor, _BYTES_AT_ONCE)
-            if not changed:
-                return False
-            results = results_of(cursor, self.lake, list({trace for trace, _ in changed}))
+            traces = list({trace for trace, _ in changed})
+            results = results_of(cursor, self.lake, traces) if traces else {}
         publish_results(self.lake, results)
-        unpublished.strike_off(self.database, changed)
+        self._seal_history()  # A new label is noted as a change to its run.
+        if changed:
+            unpublished.strike_off(self.database, changed)
         return is_cut
 
     def _seal_history(self) -> None:

@@ -32,6 +32,7 @@ class Masker:
 
     def __init__(self, key: bytes, *, secrets: bool, personal: bool) -> None:
         self._masking = Masking(key, secrets, personal)
+        self.kinds = {"secrets": secrets, "personal": personal}
 
     def text(self, text: str) -> str:
         return self._masking.text(text)

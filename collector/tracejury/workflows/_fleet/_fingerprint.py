@@ -17,7 +17,7 @@ def fingerprint(brief: Brief) -> str:
     plan = brief.plan
     llm = plan.llm and (plan.llm.name, plan.llm.fallback, plan.llm.seed, plan.llm.window)
     bare = replace(plan, llm=None, assessment_allowance=None, baseline_file=None, scorers=())
-    facts = [version("tracejury"), llm, bare, brief.history, brief.masker is not None]
+    facts = [version("tracejury"), llm, bare, brief.history, brief.masker and brief.masker.kinds]
     whole = to_json([*facts, *map(_code_of, plan.scorers)], fallback=_plain)
     return hashlib.sha256(whole).hexdigest()[:16]
 

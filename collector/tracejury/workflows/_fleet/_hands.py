@@ -84,10 +84,18 @@ def _cluster(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise TracejuryError(f"no Dask scheduler answers at {address}: {error}") from error
     with client:
-        if not client.nthreads():
-            logging.getLogger("tracejury.options").warning("the cluster has no workers yet")
+        _warn_of_workers(client)
         executor = client.get_executor(pure=False)
         try:
             yield executor
         finally:
             executor.shutdown(wait=False)
+
+
+def _warn_of_workers(client: Any) -> None:
+    log, name = logging.getLogger("tracejury.options"), next(iter(WORKER_ENVIRONMENT))
+    if not client.nthreads():
+        log.warning("the cluster has no workers yet")
+    elif None in client.run(os.getenv, name, on_error="ignore").values():
+        wanted = " ".join(map("=".join, WORKER_ENVIRONMENT.items()))
+        log.warning("a worker's memory will grow with every job: start it with %s", wanted)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from tracejury.lake._layout import is_undated
 from tracejury.workflows._fleet._survey import LINKS, OFFERS, SEEKS, Trace
@@ -17,8 +17,11 @@ def links_of(trace: Trace) -> list[str]:
     return _keys(trace, LINKS)
 
 
-def due_groups(traces: Mapping[str, Trace]) -> list[list[Trace]]:
-    """A dispatcher is a guest in the group of each agent that links to it, and joins none."""
+def due_groups(traces: Mapping[str, Trace], periods: Container[str]) -> list[list[Trace]]:
+    """A dispatcher is a guest in the group of each agent that links to it, and joins none.
+
+    `periods` are those that the lake has.
+    """
     leaders = {trace_id: trace_id for trace_id in traces}
 
     def leader_of(trace_id: str) -> str:
@@ -32,11 +35,16 @@ def due_groups(traces: Mapping[str, Trace]) -> list[list[Trace]]:
     members = defaultdict(list)
     for trace in traces.values():
         members[leader_of(trace.id)].append(trace)
-    return list(filter(None, (_if_due(each, traces) for each in members.values())))
+    return list(filter(None, (_if_due(each, traces, periods) for each in members.values())))
 
 
-def _if_due(members: list[Trace], traces: Mapping[str, Trace]) -> list[Trace]:
+def _if_due(
+    members: list[Trace], traces: Mapping[str, Trace], periods: Container[str]
+) -> list[Trace]:
     """It is also due if a member was last scored in other company, as when a job was cut short."""
+    # Scoring again what has lost its start to expiry could only make its results worse.
+    if all(each.is_covered and each.reaches_from not in periods for each in members):
+        return []
     linked = {it for each in members for it in links_of(each) if it in traces}
     guests = [traces[it]._replace(is_guest=True) for it in linked - {each.id for each in members}]
     company = sorted((each.id, sorted(each.items.items())) for each in (*members, *guests))
@@ -46,7 +54,7 @@ def _if_due(members: list[Trace], traces: Mapping[str, Trace]) -> list[Trace]:
     if not any(each.is_due or each.group not in fitting for each in members):
         return []
     starts = [at for each in (*members, *guests) for at in (each.reaches_from, *each.items)]
-    first = min((each for each in starts if not is_undated(each)), default=starts[0])
+    first = min((it for it in starts if it in periods and not is_undated(it)), default=starts[0])
     return [*(each._replace(group=digest, reaches_from=first) for each in members), *guests]
 
 

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import duckdb
@@ -43,6 +44,8 @@ class Trace(NamedTuple):
     """A digest of all that it was scored together with."""
     reaches_from: str
     """The first period of those."""
+    made_at: datetime | None
+    """Of its latest result."""
     is_guest: bool = False
     """It is in a job only for the others' sake."""
 
@@ -51,6 +54,7 @@ def survey(
     lake: Lake, bucket: int, first_period: str, scorers: str, only: Sequence[str] | None = None
 ) -> list[Trace]:
     """The traces that are due or have ties; or else `only` these, whatever they are."""
+    lake.confirm()
     with lake.files.errors():
         return despite_compaction(lambda: list(_survey(lake, bucket, first_period, scorers, only)))
 
@@ -84,7 +88,8 @@ CREATE TABLE states AS WITH received AS (
         bool_or(operation IS NOT DISTINCT FROM 'agent') AS has_agent
     FROM ({items(*TELEMETRY)}) GROUP BY ALL
 ), periods AS (
-    SELECT received.*, _ties, _group, _reaches_from, coalesce({STANDS}, false) AS stands,
+    SELECT received.*, _ties, _group, _reaches_from, made_at,
+        coalesce({STANDS}, false) AS stands,
         coalesce(judged.items >= received.items AND state IN ('scored', 'skipped'), false)
             AS covered
     FROM received LEFT JOIN ({winners("traces")}) AS judged USING (trace_id, period_start)
@@ -94,7 +99,7 @@ SELECT trace_id, list((period_start, items) ORDER BY period_start) AS items,
     bool_and(covered) AS is_covered, bool_or(stands) AS may_stand,
     NOT bool_and(covered AND stands) OR count(DISTINCT _group) > 1 AS is_due,
     bool_and(covered AND _ties IS NOT NULL) AS is_known, any_value(_ties) AS ties,
-    any_value(_group) AS "group", min(_reaches_from) AS reaches_from
+    any_value(_group) AS "group", min(_reaches_from) AS reaches_from, max(made_at) AS made_at
 FROM periods GROUP BY trace_id"""
 _NAMED = ", ".join(
     f"""short_attributes ->> '$."{key}"'"""
