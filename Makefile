@@ -30,7 +30,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-frameworks test-install test-javascript test-models test-local \
 	test-docs test-stress test-deploy test-acceptance test-browser accuracy accuracy-entailment \
-	test-cluster bench bench-pages bench-lake picture lint api semconv recipes cldr constraints framework-pins
+	test-cluster bench bench-pages bench-lake picture lint api formats semconv recipes cldr constraints \
+	framework-pins
 .DELETE_ON_ERROR:
 
 # For a target PREFIX/bin/PROGRAM.
@@ -180,6 +181,9 @@ semconv: setup
 
 api: setup
 	$(BIN)/python -m scripts.api
+
+formats: setup
+	OTEL_TRACES_EXPORTER=none $(BIN)/python -m tests.support.frozen $(or $(NAME),$(error give NAME))
 
 recipes: setup
 	$(BIN)/python scripts/generate_recipes.py
