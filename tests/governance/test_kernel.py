@@ -66,14 +66,15 @@ def test_a_call_with_no_price_runs_alone():
     assert "price is unknown" in machine.apply(unpriced).reason
 
 
+LIMITS = ["steps", "tool_calls", "model_calls", "tokens", "usd", "seconds"]
 limits = st.none() | st.integers(0, 12)
 calls = st.lists(st.tuples(st.sampled_from([Kind.TOOL, Kind.MODEL, None]), st.integers(1, 5)))
 
 
-@given(st.builds(Budget, limits, limits, limits, limits, limits, steps=limits), calls)
+@given(st.builds(Budget, **dict.fromkeys(LIMITS, limits)), calls)
 def test_no_limit_is_passed_a_halt_is_final_and_nothing_stays_reserved(budget, calls):
     machine, in_flight, halts = Machine(budget, "run", 0), [], []
-    used = dict.fromkeys(["steps", "tool_calls", "model_calls", "tokens", "usd", "seconds"], 0)
+    used = dict.fromkeys(LIMITS, 0)
     for at, (kind, size) in enumerate(calls):
         if kind is None:
             if in_flight:
