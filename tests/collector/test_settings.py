@@ -256,7 +256,7 @@ def test_the_pipelines_file_masks_forwards_and_posts(file, start):
 
 
 def test_a_mistyped_variable_is_pointed_out(monkeypatch, caplog):
-    for name in ("RETENSION", "LLM", "MASK_KEY", "SERVICE_HOST", "WORKERS"):
+    for name in ("RETENSION", "LLM", "MASK_KEY", "SCORER", "SERVICE_HOST", "WORKERS"):
         monkeypatch.setenv(f"TRACEJURY_{name}", "3")
 
     assert gather_settings(None, {}) == {"workers": "3"}

@@ -212,7 +212,8 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any]) -> dict[str, 
 
 def _warn_of_slips() -> None:
     """Only of near misses: other parts of the product, and Kubernetes, set such variables too."""
-    known = [name.upper() for name in Settings.model_fields]
+    # `--scorer` is no setting of the collector's own, but is spelt nearly as `score` is.
+    known = [name.upper() for name in (*Settings.model_fields, "scorer", "scorers")]
     for name in (each.removeprefix(_PREFIX) for each in os.environ if each.startswith(_PREFIX)):
         if name not in known and (meant := nearest(name, known, surely=True)):
             log.warning(
