@@ -5,7 +5,7 @@ import pytest
 from benchmarks.accuracy.tool_use import captures
 from tests.scoring.tool_use.runs import called, found, report_on, run_of
 from tests.support.spans import Trace, assistant, user
-from tracejury.readers import read_case
+from tracejury.readers import read_case, read_runs
 from tracejury.trajectory import Case, rebuild
 
 LOOK, REFUND = called("get_order", id=1), called("issue_refund", id=1)
@@ -14,6 +14,13 @@ LOOK, REFUND = called("get_order", id=1), called("issue_refund", id=1)
 def test_sound_calls_score_one_and_no_calls_score_nothing():
     assert report_on(run_of(LOOK, REFUND)).metrics["tool_use"].score == 1
     assert report_on(run_of()).metrics["tool_use"].status == "not_applicable"
+
+
+def test_an_attachment_is_no_call():
+    trajectory = {"task": "Sum it.", "final_answer": "42", "steps": []}
+    [run] = read_runs(trajectory | {"artifacts": [{"name": "invoice", "text": "Total 42"}]})
+    assert "retrieval" in {step.kind for step in run.steps}
+    assert report_on(run).metrics["tool_use"].status == "not_applicable"
 
 
 @pytest.mark.parametrize(

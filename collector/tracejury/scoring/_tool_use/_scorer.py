@@ -38,10 +38,16 @@ def tool_use(
         if unproven:
             remarks.append(f"Objections of the model's that the run does not bear out: {unproven}.")
 
-    if not (calls or faults):
+    made = [call.index for call in calls if not (trajectory.content_captured and _is_given(call))]
+    if not (made or faults):
         return NotApplicable("The agent called no tool.")
-    score, summary = grade(faults, (call.index for call in calls))
+    score, summary = grade(faults, made)
     return Scored(score, findings(faults), reason=" ".join([summary, *remarks]))
+
+
+def _is_given(call: Call) -> bool:
+    """Evidence that the agent did not ask for, such as an attachment, earns it nothing."""
+    return call.step.kind == "retrieval" and not (call.step.arguments or call.failed)
 
 
 def _misuse(calls: Sequence[Call], arguments: Arguments, run: Trajectory) -> Iterator[Fault]:
