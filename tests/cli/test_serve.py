@@ -86,6 +86,7 @@ def test_a_port_in_use_is_one_line(db, protocol):
     line = one_line_of(done)
     assert f"127.0.0.1:{port}" in line
     assert f"in use; choose another with --{protocol}-port" in line
+    assert not db.exists()
 
 
 def test_nothing_listens_off_loopback_without_a_token(db):

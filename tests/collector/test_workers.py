@@ -135,7 +135,7 @@ def test_a_run_keeps_its_report_if_the_collector_cannot_score_it_again(start, db
     collector = start(workers=1, scorers=[f"{scorers}:fragile"])
 
     done = tracejury("rescore", "--db", db)
-    assert (done.returncode, "keeps its report: its worker was killed" in done.stderr) == (3, True)
+    assert (done.returncode, "earlier report: its worker was killed" in done.stderr) == (3, True)
     assert collector.rows(RESULTS) == [("crashes", "pass", None)]
 
 

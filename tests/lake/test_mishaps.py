@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,7 @@ from tracejury.lake._layout import Lake
 from tracejury.readers._inputs import Inputs
 from tracejury.store import Selection
 from tracejury.trajectory import TracejuryError
+from tracejury.workflows._fleet import _hands
 from tracejury.workflows._fleet._fingerprint import fingerprint
 from tracejury.workflows._fleet._job import Order, score
 from tracejury.workflows._fleet._survey import survey
@@ -81,6 +83,14 @@ def test_a_worker_with_another_scorer_refuses_the_job(small, tmp_path):
     file.write_text("def own(run):\n    return 0\n")
     with pytest.raises(TracejuryError, match="another version"):
         score(order, traces)
+
+
+def test_a_port_that_is_not_a_schedulers_is_given_up_on(monkeypatch):
+    monkeypatch.setattr(_hands, "_SECONDS_TO_CONNECT", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(TracejuryError, match="no Dask scheduler"), _hands.hands(address, 0):
+            pass
 
 
 def test_a_result_replaces_one_from_a_clock_that_was_ahead(small):

@@ -24,7 +24,7 @@ def import_runs(
 ) -> None:
     """Store traces and chats, and score their runs. Importing a file twice changes nothing.
 
-    Exits 0 whatever the verdicts, and 3 if something could not be read or stored.
+    Exits 0 whatever the verdicts, and 3 if something could not be read, stored or scored.
     """
     from tracejury.readers._inputs import Inputs
     from tracejury.workflows._importing import import_files

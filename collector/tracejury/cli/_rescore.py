@@ -61,7 +61,7 @@ def rescore(
             db or (None if url else settings.db), url, workers, chosen, options, settings
         )
     for run_id, reason in done.failures.items():
-        complain(f"{run_id} {'was not scored' if lake else 'keeps its report'}: {reason}")
+        complain(f"{run_id} was not scored, and keeps any earlier report: {reason}")
     if output is OutputFormat.JSON:
         print_json(asdict(done))
     else:

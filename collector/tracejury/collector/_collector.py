@@ -86,6 +86,9 @@ class Collector:
         settings, tls = self._settings, self._tls
         ip = resolve(settings.host)
         access = self._access = access_at(ip, settings)
+        if not self.db.exists():  # Or a busy port would leave an empty store behind.
+            listen(ip, settings.http_port, "HTTP").close()
+            listen(ip, settings.grpc_port, "gRPC").close()
         store = self._store = parts.enter_context(self._open())
         listener = parts.enter_context(listen(ip, settings.http_port, "HTTP"))
         http_port = listener.getsockname()[1]

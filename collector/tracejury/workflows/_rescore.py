@@ -14,6 +14,7 @@ from tracejury.collector._workers import make_crew
 from tracejury.evaluator._plan import Plan
 from tracejury.store import Selection
 from tracejury.trajectory import TracejuryError
+from tracejury.workflows._stored import failed_traces
 
 _RUNS_AT_ONCE = 128
 _POLL = 0.25
@@ -29,7 +30,7 @@ class Rescored:
     runs: int = 0
     retried_traces: int = 0
     failures: dict[str, str] = field(default_factory=dict)
-    """Why each run that keeps its old report could not be scored."""
+    """Why each run or trace could not be scored. A run keeps its old report."""
 
 
 def rescore_there(store: Connection, selection: Selection, advance: Advance) -> Rescored:
@@ -66,6 +67,7 @@ def rescore_here(
         rescored.retried_traces = store._queue_for_rescoring(selection, runs=False).traces
         if isinstance(store, Direct) and selection == Selection():
             store.score_with(crew, math.inf)
+            rescored.failures = failed_traces(store) | rescored.failures
     return rescored
 
 

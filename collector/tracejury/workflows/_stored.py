@@ -6,6 +6,7 @@ from tracejury.collector import Connection
 from tracejury.store import Selection
 from tracejury.store._turns import add_earlier_turns
 from tracejury.trajectory import TracejuryError, Trajectory, rebuild
+from tracejury.trajectory._span import Telemetry
 
 
 def stored_runs(
@@ -30,6 +31,12 @@ def pending_traces(store: Connection) -> set[str]:
     return set(store.sql("SELECT trace_id FROM unscored WHERE state = 'pending'")[0].to_pylist())
 
 
+def failed_traces(store: Connection) -> dict[str, str]:
+    """With the reasons."""
+    rows = store.sql("SELECT trace_id, reason FROM unscored WHERE state = 'failed'").to_pylist()
+    return {row["trace_id"]: row["reason"] for row in rows}
+
+
 def _runs(store: Connection, selection: Selection, settled: bool) -> Iterator[Trajectory]:
     pending = pending_traces(store)
     for run in store.trajectories(selection):
@@ -39,11 +46,21 @@ def _runs(store: Connection, selection: Selection, settled: bool) -> Iterator[Tr
             pending.update(run.trace_ids)
     if pending:
         theirs = Selection(list(pending))
-        runs = rebuild([*store.spans(theirs), *store.logs(theirs)], settled=settled, history=False)
+        runs = _rebuilt([*store.spans(theirs), *store.logs(theirs)], settled)
         wanted = list(filter(selection.matches, runs))
         turns = _scored_turns(store, {run.conversation_id for run in wanted})
         add_earlier_turns(runs, [turn for turn in turns if pending.isdisjoint(turn.trace_ids)])
         yield from wanted
+
+
+def _rebuilt(telemetry: list[Telemetry], settled: bool) -> list[Trajectory]:
+    try:
+        return rebuild(telemetry, settled=settled, history=False)
+    except Exception as error:
+        raise TracejuryError(
+            f"a trace that is not scored yet cannot be rebuilt ({error!r:.200}): "
+            "`tracejury rescore` names it, and sets it aside"
+        ) from error
 
 
 def _scored_turns(store: Connection, conversations: set[str | None]) -> Iterator[Trajectory]:

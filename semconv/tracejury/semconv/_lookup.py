@@ -54,12 +54,20 @@ def identify(attributes: Attributes, span_name: str) -> Operation | None:
 
 @cache
 def _dialects() -> list[Dialect]:
+    return [*map(Guarded, installed_dialects()), *_BUILT_IN]
+
+
+@cache
+def installed_dialects() -> list[Dialect]:
     from importlib.metadata import entry_points  # Slow, and `--help` needs no dialect.
 
     installed: list[Dialect] = []
     for entry in entry_points(group=_ENTRY_POINTS):
         try:
-            installed.append(Guarded(entry.load()()))
+            dialect = entry.load()()
+            if not isinstance(dialect, Dialect):
+                raise TypeError("it is no Dialect")
+            installed.append(dialect)
         except Exception as error:
             _log.warning("the dialect %s could not be loaded: %r", entry.value, error)
-    return [*installed, *_BUILT_IN]
+    return installed

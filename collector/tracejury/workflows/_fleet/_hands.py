@@ -1,5 +1,6 @@
 """Whoever does the tasks: a Dask cluster, or processes of this machine."""
 
+import asyncio
 import logging
 import multiprocessing
 import os
@@ -80,9 +81,11 @@ def _cluster(address: str) -> Iterator[Executor]:
     except ImportError:
         raise TracejuryError("--dask needs the extra: pip install '.[dask]'") from None
     try:
+        asyncio.run(_greet(address))
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise TracejuryError(f"no Dask scheduler answers at {address}: {error}") from error
+    except (OSError, ValueError, MemoryError) as error:
+        cause = str(error) or "the port may be another service's"
+        raise TracejuryError(f"no Dask scheduler answers at {address}: {cause}") from error
     with client:
         _warn_of_workers(client)
         executor = client.get_executor(pure=False)
@@ -90,6 +93,16 @@ def _cluster(address: str) -> Iterator[Executor]:
             yield executor
         finally:
             executor.shutdown(wait=False)
+
+
+async def _greet(address: str) -> None:
+    """A client would wait for ever on a port that takes the connection and is not Dask's."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    security = Security().get_connection_args("client")
+    async with asyncio.timeout(_SECONDS_TO_CONNECT + 1):
+        (await connect(address, _SECONDS_TO_CONNECT, **security)).abort()
 
 
 def _warn_of_workers(client: Any) -> None:

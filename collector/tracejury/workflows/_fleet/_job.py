@@ -55,7 +55,7 @@ def score(order: Order, traces: list[Trace]) -> Done:
     lake, done = order.lake, Done()
     lake.confirm()
     if fingerprint(order.brief) != order.scorers:
-        raise TracejuryError("a worker has another version of tracejury, or of a scorer's file")
+        raise TracejuryError("a worker has another version of tracejury, a scorer or a dialect")
     with (
         tempfile.TemporaryDirectory(prefix="tracejury-") as folder,
         Store(Path(folder, "job.duckdb"), create=True, share=_SHARE) as store,

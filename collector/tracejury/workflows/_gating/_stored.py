@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tracejury.evaluator import evaluate
+from tracejury.readers._inputs import log_note
 from tracejury.semconv import _standard as standard
 from tracejury.store import Selection
 from tracejury.workflows._gating._gate import Gate
@@ -35,7 +36,9 @@ def add_stored(
             gate.gathered.add(stored or evaluate(run))
             starts += [] if run.made_up_times or run.start_ns is None else [run.start_ns]
         lost = store.sql(_LOST).to_pylist()
-    gate.gathered.unread += sum(_may_be_selected(trace, selection) for trace in lost)
+    if unread := [it["trace_id"] for it in lost if _may_be_selected(it, selection)]:
+        gate.gathered.unread += len(unread)
+        log_note(f"traces such as {min(unread)} could not be scored: the table unscored says why")
     if starts:
         gate.newest_run = datetime.fromtimestamp(max(starts) / 1e9, UTC)
 

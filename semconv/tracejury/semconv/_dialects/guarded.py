@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from tracejury.semconv._content import Content, Event
 from tracejury.semconv._dialects.base import Dialect
+from tracejury.semconv._messages.parts import read_arguments, read_result
 from tracejury.semconv._operation import Operation
-from tracejury.semconv._values import Attributes
+from tracejury.semconv._values import Attributes, text
 
 _log = logging.getLogger("tracejury")
+_NAMES = ("name", "agent", "conversation_id", "provider", "call_id")
 Answer = TypeVar("Answer")
 
 
@@ -23,12 +26,29 @@ class Guarded(Dialect):
         return self._ask(False, self._dialect.matches, attributes)
 
     def operation(self, attributes: Attributes, span_name: str) -> Operation | None:
-        return self._ask(None, self._dialect.operation, attributes, span_name)
+        return self._ask(None, self._operation, attributes, span_name)
+
+    def _operation(self, *arguments: Any) -> Operation | None:
+        """An attribute may hold an id as a number, which a store would refuse."""
+        if not (given := self._dialect.operation(*arguments)):
+            return None
+        names: dict[str, Any] = {name: text(getattr(given, name)) for name in _NAMES}
+        return replace(given, **names)
 
     def content(
         self, operation: Operation, attributes: Attributes, events: Sequence[Event]
     ) -> Content:
-        return self._ask(Content(), self._dialect.content, operation, attributes, events)
+        return self._ask(Content(), self._content, operation, attributes, events)
+
+    def _content(self, *arguments: Any) -> Content:
+        """A call's arguments and result may be given as the attributes hold them."""
+        given = self._dialect.content(*arguments) or Content()
+        return replace(
+            given,
+            arguments=None if given.arguments is None else read_arguments(given.arguments),
+            result=read_result(given.result)[0],
+            error=text(given.error),
+        )
 
     def is_scaffolding(self, attributes: Attributes, children: Sequence[Attributes]) -> bool:
         return self._ask(False, self._dialect.is_scaffolding, attributes, children)
