@@ -68,6 +68,7 @@ def test_an_unknown_check_is_wrong_usage_and_the_names_are_listed(command):
     assert all(name in done.stderr for name in ("faithfulness", "recovery", "jury"))
 
 
+@pytest.mark.acceptance
 def test_serve_scores_with_the_same_options(tmp_path, pack):
     with ServedCollector(tmp_path / "store", "--checks", "safety", "--patterns", pack) as collector:
         deliver(collector, refund_trace(LIE).spans)

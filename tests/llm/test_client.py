@@ -206,6 +206,7 @@ print(json.dumps([*reasons, os.environ.get("FROM_DOTENV")]))
 """
 
 
+@pytest.mark.acceptance
 def test_litellm_loads_late_stays_offline_and_silent_and_reads_no_dotenv(
     model, monkeypatch, tmp_path
 ):

@@ -151,6 +151,7 @@ def test_drops_are_counted_and_the_budget_still_sees_every_call(sink, monkeypatc
 
 @both_protocols
 @pytest.mark.parametrize("trouble", ["down", "hanging"])
+@pytest.mark.acceptance
 def test_a_bad_collector_costs_one_line_and_does_not_hold_up_exit(sink, protocol, trouble):
     sink.answering.clear()
     with socket.socket() as closed:

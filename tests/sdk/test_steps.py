@@ -190,6 +190,7 @@ def test_a_decorated_function_looks_the_same_to_a_framework():
         assert [look(sdk.tool(function)) for look in looks] == [look(function) for look in looks]
 
 
+@pytest.mark.acceptance
 def test_decorators_keep_types():
     root = Path(__file__).parents[2]
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "tests/sdk/typed_usage.py"]

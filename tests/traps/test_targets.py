@@ -84,6 +84,7 @@ def test_calls_that_cannot_be_seen_are_not_judged_and_not_held_against_the_agent
     assert not result.passed
 
 
+@pytest.mark.acceptance
 def test_an_agent_that_crashes_hangs_or_dies_errs_on_that_trap_alone(tmp_path):
     agent = script(
         tmp_path,
