@@ -2,7 +2,7 @@
 
 Each worker is held to a core of its own, which the scheduler and the command share with them.
 The two clusters take turns of some seconds, and only its own turns count for each.
-It takes most of an hour, and exits with 1 if two are not 1.6 times as fast as one.
+It takes about an hour, and exits with 1 if two are not 1.6 times as fast as one.
 """
 
 import argparse
