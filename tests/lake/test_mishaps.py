@@ -5,9 +5,10 @@ import shutil
 import socket
 import stat
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from multiprocessing import get_context
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +16,7 @@ import pytest
 
 from tests.support.fleet import assert_same, moved, of_the_lake, publish, rescore, rows
 from tests.support.scattered import turn
-from tests.support.showcase import DAY_NS, order_run
+from tests.support.showcase import DAY_NS, EXAMPLES, order_run
 from tests.support.spans import refund_chat
 from tracejury.collector._judge import Brief
 from tracejury.collector._of_a_lake import connect_to_lake
@@ -23,6 +24,7 @@ from tracejury.evaluator._options import make_plan
 from tracejury.lake._compacting import compact
 from tracejury.lake._layout import Lake
 from tracejury.readers._inputs import Inputs
+from tracejury.scoring._masker import Masker
 from tracejury.store import Selection
 from tracejury.trajectory import TracejuryError
 from tracejury.workflows._fleet import _hands
@@ -59,6 +61,22 @@ def test_what_lost_its_start_to_expiry_keeps_its_result_until_it_goes_on(lake, t
     assert rescore(lake, checks="safety").runs == len(before["reports"]) + 1
 
 
+def test_expiry_holds_against_a_stray_span_and_since_still_looks_back(tmp_path):
+    db, lake = tmp_path / "store.duckdb", tmp_path / "lake"
+    turns = [turn(1), turn(2, results=["ZX88123"]), turn(3, "It is ZX88123."), turn(4)]
+    first, second, third, last = map(moved, turns, (day * DAY_NS for day in (0, 2, 9, 11)))
+    publish(db, lake, [*first, *second, *third])
+    rescore(lake)
+    for folder in lake.glob("*/period=2025-10-09"):
+        shutil.rmtree(folder)
+    publish(db, lake, order_run("a1" * 16))
+    assert rescore(lake).runs == 1
+    publish(db, lake, last)
+    rescore(lake, datetime.fromtimestamp(third[0].start_ns / 1e9, UTC))
+    assert rows(lake, f"SELECT verdict FROM claims WHERE run_id = '{3:032x}'") == [("supported",)]
+    assert rows(lake, "FROM unscored") == []
+
+
 def test_a_job_vouches_for_no_span_that_it_did_not_read(small):
     order, traces = planned(small)
     (small / "spans").rename(small / "aside")
@@ -83,6 +101,24 @@ def test_a_worker_with_another_scorer_refuses_the_job(small, tmp_path):
     file.write_text("def own(run):\n    return 0\n")
     with pytest.raises(TracejuryError, match="another version"):
         score(order, traces)
+
+
+def test_a_worker_agrees_on_every_option_though_it_is_another_process(tmp_path):
+    (pack := tmp_path / "pack.yaml").write_text("patterns: [{name: a, pattern: heron}]")
+    plan = make_plan(
+        llm="openai/none",
+        config=EXAMPLES / "scoring/tracejury.yaml",
+        checks="safety,faithfulness,tool_use,no_promises",
+        patterns=str(pack),
+        context_dir=EXAMPLES / "redteam/context",
+        domain_knowledge_dir=EXAMPLES / "artifact/ground_truth",
+        assess_context=True,
+        jury_floors={"safety": 5},
+        llm_cache=tmp_path / "cache",
+    )
+    brief = Brief(plan, masker=Masker(b"key", secrets=True, personal=False))
+    with ProcessPoolExecutor(1, get_context("spawn")) as worker:
+        assert worker.submit(fingerprint, brief).result() == fingerprint(brief)
 
 
 def test_a_port_that_is_not_a_schedulers_is_given_up_on(monkeypatch):

@@ -100,6 +100,7 @@ def test_a_label_outlasts_its_runs_retention_and_not_its_own_removal(tmp_path):
                 store._ask(SET_LABEL, Labelling("a1" * 16, label, labelled_by=name))
             assert not store._store.sweep(expired, time.time())
         publish(db, lake)
+    assert len(list(lake.glob("traces/*/*/*"))) == 1
     with Store(db) as store:
         assert store.sweep(expired, time.time()).runs == 1
     publish(db, lake)

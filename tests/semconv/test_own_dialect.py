@@ -49,6 +49,9 @@ def test_names_arguments_and_results_are_taken_as_the_attributes_hold_them():
     held = {"acme.tool": 7, "acme.given": '{"host": "a"}', "acme.said": 200}
     (run,) = rebuild(acme_spans(**held))
     assert tool_calls(run) == [("7", {"host": "a"}, "200", "ok")]
+    declined = {"content": [{"type": "text", "text": "Declined"}], "isError": True}
+    (run,) = rebuild(acme_spans(**{"acme.said": declined}))
+    assert tool_calls(run) == [("ping", {}, "Declined", "error")]
 
 
 def test_one_that_raises_costs_one_warning_and_the_run_is_not_taken_for_whole(caplog):
@@ -98,7 +101,7 @@ def test_every_command_tells_of_a_trace_that_cannot_be_rebuilt(tmp_path, install
     file, db = write(tmp_path / "spans.json", otlp_json(broken + sound)), tmp_path / "store.duckdb"
     for command, code, said in (
         (["import", file, "--no-score"], 0, ""),
-        (["gate"], 3, "`tracejury rescore` names it"),
+        (["gate"], 3, "`tracejury rescore` will set it aside"),
         (["rescore", "--workers", 0], 3, f"{broken[0].trace_id} was not scored"),
         (["import", file], 3, f"stored, but not scored: {broken[0].trace_id}"),
         (["gate"], 2, f"traces such as {broken[0].trace_id}"),

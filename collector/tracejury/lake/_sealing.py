@@ -64,10 +64,10 @@ class Sealer:
     def _seal_results(self) -> bool:
         with self.database.snapshot() as cursor:
             changed, is_cut = unpublished.changed_traces(cursor, _BYTES_AT_ONCE)
-            traces = list({trace for trace, _ in changed})
+            traces = list({trace for trace, noted_at in changed if noted_at > 0})
             results = results_of(cursor, self.lake, traces) if traces else {}
         publish_results(self.lake, results)
-        self._seal_history()  # A new label is noted as a change to its run.
+        self._seal_history()  # Before the notes of new labels are struck off.
         if changed:
             unpublished.strike_off(self.database, changed)
         return is_cut

@@ -8,7 +8,7 @@ from itertools import chain
 from tracejury.store._database import Database
 from tracejury.store._run_rows import RunRows, spans_of
 from tracejury.store._statements import AMONG, Cursor, Row, change, column
-from tracejury.store._unpublished import note_run
+from tracejury.store._unpublished import note_label
 from tracejury.trajectory import TracejuryError
 
 
@@ -20,7 +20,7 @@ def person(name: str | None) -> str:
 def remove_label(cursor: Cursor, run_id: str, name: str | None) -> None:
     if not column(cursor, "SELECT run_id FROM _store.runs WHERE run_id = ?", run_id):
         raise TracejuryError(f"no stored run has the id {run_id!r:.200}")
-    note_run(cursor, run_id)
+    note_label(cursor, run_id)
     statement = "DELETE FROM _store.labels WHERE run_id = ? AND person = ?"
     change(cursor, statement, run_id, person(name))
 

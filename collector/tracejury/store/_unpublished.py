@@ -67,10 +67,11 @@ def note_changes(database: Database, cursor: Cursor, traces: Collection[str]) ->
         database.insert(cursor, "unpublished", [{"trace_id": t, "noted_at": now} for t in traces])
 
 
-def note_run(cursor: Cursor, run_id: str) -> None:
+def note_label(cursor: Cursor, run_id: str) -> None:
+    """With a time below zero: it holds retention back, but the run's result is not new."""
     statement = f"""INSERT INTO _store.unpublished
         SELECT {OWN_TRACE}, ? FROM _store.runs, _store.lake WHERE run_id = ?"""
-    change(cursor, statement, time.time(), run_id)
+    change(cursor, statement, -time.time(), run_id)
 
 
 def plan(database: Database, stem: str, most_bytes: int) -> Plan | None:

@@ -59,7 +59,7 @@ def _rebuilt(telemetry: list[Telemetry], settled: bool) -> list[Trajectory]:
     except Exception as error:
         raise TracejuryError(
             f"a trace that is not scored yet cannot be rebuilt ({error!r:.200}): "
-            "`tracejury rescore` names it, and sets it aside"
+            "a collector or `tracejury rescore` will set it aside, in the table unscored"
         ) from error
 
 

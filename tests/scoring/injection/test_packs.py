@@ -85,6 +85,7 @@ def test_a_pack_reads_the_same_however_it_was_saved(packs):
         ("patterns: [{name: a, patern: b}]", "unknown key 'patern'"),
         ("patterns:\n  - name: [", "line 2"),
         ("patterns: [{name: a, pattern: 1.50}]", "put a number in quotes"),
+        ("patterns: [{name: &a a, pattern: b, category: [*a, *a]}]", "must be one value"),
         ("patterns: []\npatterns: []", "line 2: 'patterns' is set twice"),
         ("#" * 1_000_001, "1 MB at most"),
     ],

@@ -60,7 +60,7 @@ def _pack(document: object) -> PatternPack:
         try:
             patterns.append(_pattern(fields))
         except ValueError as error:
-            name = f" ({fields['name']!r:.80})" if "name" in fields else ""
+            name = f" ({fields['name']!r:.80})" if isinstance(fields.get("name"), str) else ""
             raise ValueError(f"pattern {number}{name}: {error}") from None
     return PatternPack(tuple(patterns))
 
@@ -73,6 +73,9 @@ def _fields(value: object) -> dict[str, Any]:
 def _pattern(fields: dict[str, Any]) -> Pattern:
     if unknown := [key for key in fields if key not in _KEYS]:
         raise ValueError(f"unknown key {unknown[0]!r:.40}; the keys are {', '.join(_KEYS)}")
+    # Through YAML's aliases, a short list can stand for more text than memory holds.
+    if nested := [key for key, value in fields.items() if isinstance(value, list | dict | set)]:
+        raise ValueError(f"its {nested[0]} must be one value; if that is text, put it in quotes")
     for key in ("name", "pattern"):
         if not isinstance(fields.get(key), str):
             raise ValueError(f'it needs a "{key}", as text; put a number in quotes')

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from tracejury.lake._layout import is_undated
 from tracejury.workflows._fleet._survey import LINKS, OFFERS, SEEKS, Trace
@@ -17,11 +17,8 @@ def links_of(trace: Trace) -> list[str]:
     return _keys(trace, LINKS)
 
 
-def due_groups(traces: Mapping[str, Trace], periods: Container[str]) -> list[list[Trace]]:
-    """A dispatcher is a guest in the group of each agent that links to it, and joins none.
-
-    `periods` are those that the lake has.
-    """
+def due_groups(traces: Mapping[str, Trace], surveyed_from: str) -> list[list[Trace]]:
+    """A dispatcher is a guest in the group of each agent that links to it, and joins none."""
     leaders = {trace_id: trace_id for trace_id in traces}
 
     def leader_of(trace_id: str) -> str:
@@ -33,28 +30,41 @@ def due_groups(traces: Mapping[str, Trace], periods: Container[str]) -> list[lis
         for other in others:
             leaders[leader_of(other)] = leader_of(first)
     members = defaultdict(list)
+    periods: defaultdict[str | None, set[str]] = defaultdict(set)
     for trace in traces.values():
         members[leader_of(trace.id)].append(trace)
-    return list(filter(None, (_if_due(each, traces, periods) for each in members.values())))
+        periods[trace.group].update(trace.items if trace.group else ())
+    found = (_if_due(each, traces, periods, surveyed_from) for each in members.values())
+    return list(filter(None, found))
 
 
 def _if_due(
-    members: list[Trace], traces: Mapping[str, Trace], periods: Container[str]
+    members: list[Trace],
+    traces: Mapping[str, Trace],
+    periods: Mapping[str | None, set[str]],
+    surveyed_from: str,
 ) -> list[Trace]:
-    """It is also due if a member was last scored in other company, as when a job was cut short."""
-    # Scoring again what has lost its start to expiry could only make its results worse.
-    if all(each.is_covered and each.reaches_from not in periods for each in members):
-        return []
+    """It is also due if a member was last scored in other company, as when a job was cut short.
+
+    `periods` has, for each group that was scored together, those that it still has spans in.
+    """
     linked = {it for each in members for it in links_of(each) if it in traces}
     guests = [traces[it]._replace(is_guest=True) for it in linked - {each.id for each in members}]
-    company = sorted((each.id, sorted(each.items.items())) for each in (*members, *guests))
+    everyone = (*members, *guests)
+    present = {at for each in everyone for at in each.items}
+    starts = {each.reaches_from for each in everyone}
+    kept = present.union(*(periods[each.group] for each in everyone))
+    expired = {each for each in starts - kept if each >= surveyed_from}
+    # Scoring again what has lost its start could only make its results worse.
+    if all(each.is_covered and each.reaches_from in expired for each in members):
+        return []
+    company = sorted((each.id, sorted(each.items.items())) for each in everyone)
     digest = hashlib.blake2b(repr(company).encode(), digest_size=8).hexdigest()
     # A result that was saved has no digest, and no need of one while it stands alone.
     fitting = {digest} if company[1:] else {digest, None}
     if not any(each.is_due or each.group not in fitting for each in members):
         return []
-    starts = [at for each in (*members, *guests) for at in (each.reaches_from, *each.items)]
-    first = min((it for it in starts if it in periods and not is_undated(it)), default=starts[0])
+    first = min(present | (starts - expired), key=lambda period: (is_undated(period), period))
     return [*(each._replace(group=digest, reaches_from=first) for each in members), *guests]
 
 

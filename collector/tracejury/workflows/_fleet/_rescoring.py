@@ -16,7 +16,6 @@ from tracejury.evaluator._plan import Plan
 from tracejury.evaluator._usage import UsageError
 from tracejury.lake._compacting import Compacted, compact, untidy_partitions
 from tracejury.lake._layout import Lake, is_undated
-from tracejury.lake._tables import TELEMETRY
 from tracejury.readers._inputs import OnNote, log_note
 from tracejury.redaction._masking import KEY_VARIABLE
 from tracejury.scoring._masker import Masker
@@ -111,11 +110,9 @@ class Fleet:
         wanted = layout.period_of(since) if since else ""
         first = layout.period_of(since - max(_LOOK_BACK, layout.length)) if since else ""
         while True:
-            traces = self._survey(first, scorers)
-            periods = {it for table in (*TELEMETRY, "traces") for it in self.lake.periods(table)}
             groups = [
                 group
-                for group in due_groups(traces, periods)
+                for group in due_groups(self._survey(first, scorers), first)
                 if any(max(it.items) >= wanted or is_undated(min(it.items)) for it in group)
             ]
             starts = (it.reaches_from for group in groups for it in group)

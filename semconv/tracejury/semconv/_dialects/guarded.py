@@ -43,11 +43,12 @@ class Guarded(Dialect):
     def _content(self, *arguments: Any) -> Content:
         """A call's arguments and result may be given as the attributes hold them."""
         given = self._dialect.content(*arguments) or Content()
+        result, failed = read_result(given.result)
         return replace(
             given,
             arguments=None if given.arguments is None else read_arguments(given.arguments),
-            result=read_result(given.result)[0],
-            error=text(given.error),
+            result=result,
+            error=text(given.error) or ((result or "error") if failed else None),
         )
 
     def is_scaffolding(self, attributes: Attributes, children: Sequence[Attributes]) -> bool:
